@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "weft/error.hpp"
+
+namespace weft {
+
+/// Where a script's results go. The calls come one at a time, on a thread of the engine's. One that throws ends
+/// the script. Any may be left empty.
+struct Output {
+  /// The next piece of a result, in the chosen format.
+  std::function<void(std::string_view text)> write;
+  std::function<void(std::string_view message)> warn;
+  std::function<void(double seconds)> statement_done;
+};
+
+/// Attached sources and settings, and the threads that run queries on them. Every failure is an `Error`.
+/// Only `cancel` may be called while another call is under way.
+class Engine {
+ public:
+  Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// `address` is a URL, a data file or a folder. This connects to nothing.
+  void attach(std::string_view name, std::string_view address);
+  /// `docs/command-line.md` lists the settings.
+  void set(std::string_view setting, std::string_view value);
+
+  /// Runs each statement in turn. If this throws, what was written for the last statement is not its whole answer.
+  /// `name` stands before the line and column in an error.
+  void run(std::string_view script, const Output& output, std::string_view name = "query");
+  /// Makes the `run` that is under way, if there is one, throw soon.
+  void cancel();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace weft

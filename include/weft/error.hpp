@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+/// Why a query ended. Later releases add kinds at the end, and never rename one.
+enum class ErrorKind : uint8_t {
+  Syntax,
+  Unsupported,
+  UnknownTable,
+  UnknownColumn,
+  UnknownFunction,
+  UnknownType,
+  AmbiguousName,
+  TypeMismatch,
+  InvalidQuery,
+  InvalidValue,
+  Overflow,
+  DivisionByZero,
+  TooManyRows,
+  LimitExceeded,
+  OutOfMemory,
+  File,
+  BadData,
+  GuessedType,
+  Connection,
+  Source,
+  Usage,
+  Cancelled,
+  Timeout,
+  OutputClosed,
+};
+
+/// A stretch of the query's text, in bytes. An empty span points nowhere.
+struct Span {
+  uint32_t offset = 0;
+  uint32_t length = 0;
+};
+
+/// The one exception that Weft throws. `what()` is the whole report: code, message, place and hint.
+class Error : public std::exception {
+ public:
+  Error(ErrorKind kind, std::string message);
+
+  ErrorKind kind() const { return kind_; }
+  /// The kind as the report spells it, such as `unknown-column`.
+  std::string_view code() const;
+  const std::string& message() const { return message_; }
+  Span span() const { return span_; }
+  const char* what() const noexcept override { return report_.c_str(); }
+
+  /// Points at the query, unless the error already does.
+  Error at(Span span) const;
+  /// Adds the lines that show the place, in the query or in a file.
+  Error showing(std::string excerpt) const;
+  Error hint(std::string hint) const;
+
+ private:
+  void compose();
+
+  ErrorKind kind_;
+  Span span_;
+  std::string message_;
+  std::string excerpt_;
+  std::string hint_;
+  std::string report_;
+};
+
+}  // namespace weft

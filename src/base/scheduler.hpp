@@ -1,0 +1,45 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <list>
+#include <mutex>
+
+#include "base/function_ref.hpp"
+#include "base/thread.hpp"
+
+namespace weft {
+
+/// The compute threads. A task never waits for I/O: it returns, and is submitted again when it can go on.
+class Scheduler {
+ public:
+  explicit Scheduler(size_t threads);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler();
+
+  size_t threads() const { return threads_.size(); }
+
+  /// A long task looks now and then, and makes way by submitting its own continuation.
+  bool has_waiting_tasks();
+
+  /// The task must not throw.
+  void submit(std::function<void()> task);
+
+  /// Runs `body(0)` to `body(count - 1)` on the compute threads, and rethrows the first error.
+  /// The caller waits, so it must not be a compute thread itself.
+  void for_each(size_t count, FunctionRef<void(size_t)> body);
+
+ private:
+  void work();
+  void stop();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> tasks_;
+  bool stopping_ = false;
+  std::list<Thread> threads_;
+};
+
+}  // namespace weft

@@ -1,0 +1,176 @@
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace weft {
+namespace {
+
+constexpr int32_t kBrokenByte = -1;
+
+/// Takes one code point off the front, or one byte if none starts there.
+int32_t take_code_point(std::string_view& text) {
+  int32_t code_point = kBrokenByte;
+  const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
+                                       static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  text.remove_prefix(length > 0 ? static_cast<size_t>(length) : 1);
+  return code_point;
+}
+
+template <class Mapping>
+std::string map_code_points(std::string_view text, Mapping mapping) {
+  std::string mapped;
+  mapped.reserve(text.size());
+  while (!text.empty()) {
+    std::array<uint8_t, 4> bytes{};
+    const auto length = utf8proc_encode_char(mapping(take_code_point(text)), bytes.data());
+    mapped.append(bytes.begin(), bytes.begin() + length);
+  }
+  return mapped;
+}
+
+/// Edits between two names, where swapping two neighbours counts as one.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> older(b.size() + 1);
+  std::vector<size_t> previous(b.size() + 1);
+  std::vector<size_t> current(b.size() + 1);
+  std::iota(current.begin(), current.end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    older.swap(previous);
+    previous.swap(current);
+    current[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        current[j] = std::min(current[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return current.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_ascii(std::string_view text) {
+  unsigned char seen = 0;
+  for (const char c : text) seen |= static_cast<unsigned char>(c);
+  return seen < 0x80;
+}
+
+size_t find_invalid_utf8(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t offset = text.size() - rest.size();
+    if (take_code_point(rest) == kBrokenByte) return offset;
+  }
+  return std::string_view::npos;
+}
+
+size_t count_characters(std::string_view text) {
+  return text.size() - static_cast<size_t>(std::count_if(text.begin(), text.end(), is_continuation_byte));
+}
+
+size_t character_offset(std::string_view text, size_t index) {
+  for (size_t offset = 0; offset < text.size(); ++offset) {
+    if (!is_continuation_byte(text[offset]) && index-- == 0) return offset;
+  }
+  return text.size();
+}
+
+size_t display_width(std::string_view text) {
+  if (is_ascii(text)) return text.size();
+  size_t width = 0;
+  while (!text.empty()) width += static_cast<size_t>(utf8proc_charwidth(take_code_point(text)));
+  return width;
+}
+
+std::string lower_case(std::string_view text) {
+  if (!is_ascii(text)) return map_code_points(text, utf8proc_tolower);
+  std::string lower(text);
+  for (char& c : lower) c = to_lower(c);
+  return lower;
+}
+
+std::string upper_case(std::string_view text) {
+  // utf8proc maps ß to the rare capital ẞ, which Unicode's simple case mapping and PostgreSQL do not.
+  return map_code_points(text, [](int32_t c) { return c == U'ß' ? c : utf8proc_toupper(c); });
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  if (!is_ascii(a) || !is_ascii(b)) return lower_case(a) == lower_case(b);
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) { return to_lower(x) == to_lower(y); });
+}
+
+std::string quote(std::string_view text, char mark) {
+  std::string quoted(1, mark);
+  for (const char c : text) quoted.append(c == mark ? 2 : 1, c);
+  return quoted += mark;
+}
+
+std::string printable(std::string_view text) {
+  return map_code_points(text, [](int32_t c) -> int32_t {
+    if (c == kBrokenByte) return U'\uFFFD';
+    return utf8proc_category(c) == UTF8PROC_CATEGORY_CC ? ' ' : c;
+  });
+}
+
+std::string without_passwords(std::string_view text) {
+  std::string safe(text);
+  const auto word_end = [&](size_t from, const char* ends) {
+    return std::min(safe.find_first_of(ends, from), safe.size());
+  };
+  for (size_t url = safe.find("://"); url != std::string::npos; url = safe.find("://", url + 1)) {
+    const size_t colon = safe.find(':', url + 1);
+    const size_t at = safe.rfind('@', word_end(url, " \n"));
+    if (at != std::string::npos && colon < at) safe.replace(colon + 1, at - colon - 1, "***");
+  }
+  constexpr std::string_view kOption = "password=";
+  for (size_t option = safe.find(kOption); option != std::string::npos; option = safe.find(kOption, option + 1)) {
+    const size_t value = option + kOption.size();
+    safe.replace(value, word_end(value, "& \n") - value, "***");
+  }
+  return safe;
+}
+
+std::string abbreviate(std::string_view text, size_t limit) {
+  const size_t end = std::min(character_offset(text, limit), 4 * limit);
+  return printable(text.substr(0, end)) + (end < text.size() ? "..." : "");
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string joined;
+  for (size_t i = 0; i < parts.size(); ++i) joined.append(i == 0 ? "" : separator).append(parts[i]);
+  return joined;
+}
+
+std::string suggest(std::string_view name, std::span<const std::string> candidates) {
+  constexpr size_t kCompared = 100;  // bytes of each name: the distance takes quadratic time
+  constexpr size_t kListed = 8;
+  const std::string wanted = lower_case(name).substr(0, kCompared);
+  const std::string* nearest = nullptr;
+  size_t least = (wanted.size() / 2) + 1;
+  for (const std::string& candidate : candidates) {
+    const std::string known = lower_case(candidate).substr(0, kCompared);
+    size_t distance = edit_distance(wanted, known);
+    if (wanted.size() > 2 && known.find(wanted) != std::string::npos) distance = std::min(distance, wanted.size() / 2);
+    if (distance < least) {
+      least = distance;
+      nearest = &candidate;
+    }
+  }
+  if (nearest) return fmt::format("did you mean \"{}\"?", printable(*nearest));
+  if (candidates.empty()) return {};
+  const auto listed = candidates.first(std::min(candidates.size(), kListed));
+  return fmt::format("known: {}{}", printable(join(listed, ", ")), candidates.size() > kListed ? ", ..." : "");
+}
+
+}  // namespace weft

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr bool is_continuation_byte(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
+
+std::string_view trim(std::string_view text);
+bool is_ascii(std::string_view text);
+/// The offset of the first byte that is not valid UTF-8, or `npos`.
+size_t find_invalid_utf8(std::string_view text);
+size_t count_characters(std::string_view text);
+/// The byte at which character number `index` starts, or the size of a shorter text.
+size_t character_offset(std::string_view text, size_t index);
+/// The columns that the text takes on a terminal.
+size_t display_width(std::string_view text);
+
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+/// The text between two `mark`s, with each one inside it doubled.
+std::string quote(std::string_view text, char mark);
+/// The text with control characters and broken UTF-8 replaced, so that it is safe in a message.
+std::string printable(std::string_view text);
+/// The text with stars for the password of any URL in it.
+std::string without_passwords(std::string_view text);
+/// The first `limit` characters, printable.
+std::string abbreviate(std::string_view text, size_t limit = 60);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// Joins what `spell` makes of each item.
+template <class Items, class Spell>
+std::string join(const Items& items, std::string_view separator, Spell spell) {
+  std::vector<std::string> parts;
+  parts.reserve(std::size(items));
+  for (const auto& item : items) parts.emplace_back(spell(item));
+  return join(parts, separator);
+}
+
+/// A hint for a name that was not found: the nearest candidate if one is near, else the first few.
+std::string suggest(std::string_view name, std::span<const std::string> candidates);
+
+}  // namespace weft

@@ -1,0 +1,39 @@
+#include "base/thread.hpp"
+
+#include <sched.h>
+
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/memory.hpp"
+
+namespace weft {
+
+Thread::Thread(std::function<void()> body)
+    : body_([body = std::move(body), budget = MemoryBudget::current()] {
+        MemoryBudget::install(budget);
+        body();
+      }) {
+  constexpr size_t kStackBytes = size_t{128} << 20U;  // address space: only the pages touched take memory
+  const auto enter = [](void* self) -> void* {
+    static_cast<Thread*>(self)->body_();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  const int status = pthread_create(&handle_, &attributes, enter, this);
+  pthread_attr_destroy(&attributes);
+  if (status != 0) {
+    throw error(ErrorKind::LimitExceeded, "cannot start a thread: {}", std::generic_category().message(status));
+  }
+}
+
+Thread::~Thread() { pthread_join(handle_, nullptr); }
+
+size_t available_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
+}
+
+}  // namespace weft

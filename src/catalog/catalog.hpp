@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/source.hpp"
+
+namespace weft {
+
+/// Opens the files that a query names by path.
+class FileOpener {
+ public:
+  using Options = std::map<std::string, std::string>;
+
+  virtual ~FileOpener() = default;
+  /// An empty `format` follows the file's ending.
+  virtual std::shared_ptr<const Table> open_file(const std::string& path, std::string_view format,
+                                                 const Options& options, CancelToken& cancel) = 0;
+};
+
+/// The attached sources, by name.
+class Catalog {
+ public:
+  explicit Catalog(FileOpener& files) : files_(files) {}
+
+  void attach(std::unique_ptr<Source> source);
+  FileOpener& files() const { return files_; }
+
+  /// `source.table`, `source.schema.table`, or either without the source where just one has such a table.
+  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) const;
+
+ private:
+  Error unknown_table(std::span<const Identifier> path, Source* named, CancelToken& cancel) const;
+
+  FileOpener& files_;
+  std::vector<std::unique_ptr<Source>> sources_;
+};
+
+}  // namespace weft

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/cancel.hpp"
+#include "vector/batch.hpp"
+
+namespace weft {
+
+enum class Poll : uint8_t {
+  Rows,     // the batch is filled, perhaps with no rows
+  Pending,  // nothing yet: `ReadContext::wake` is called when it is worth asking again
+  Done,
+};
+
+/// One compute thread's share of a `RowSource`.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+  /// Never waits for the network. It sets the batch's position as soon as it has claimed a morsel,
+  /// so that an error has a place in the stream too.
+  virtual Poll poll(Batch& batch) = 0;
+};
+
+struct ReadContext {
+  CancelToken& stop;  // cancelled when no more rows are wanted, for whatever reason
+  std::function<void()> wake;
+  size_t batch_rows = kBatchRows;
+};
+
+/// The start of a pipeline: rows in morsels, which readers on several threads claim in order.
+class RowSource {
+ public:
+  virtual ~RowSource() = default;
+  /// The most readers that are of any use.
+  virtual size_t parallelism() const = 0;
+  virtual std::unique_ptr<Reader> reader() = 0;
+};
+
+/// A source whose readers need no state of their own.
+class SharedRowSource : public RowSource {
+ public:
+  std::unique_ptr<Reader> reader() final { return std::make_unique<Share>(*this); }
+
+ protected:
+  /// As `Reader::poll`, but called by many threads at once.
+  virtual Poll poll(Batch& batch) = 0;
+
+ private:
+  class Share final : public Reader {
+   public:
+    explicit Share(SharedRowSource& source) : source_(source) {}
+    Poll poll(Batch& batch) override { return source_.poll(batch); }
+
+   private:
+    SharedRowSource& source_;
+  };
+};
+
+}  // namespace weft

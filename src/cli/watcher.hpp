@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "io/file.hpp"
+#include "weft/engine.hpp"
+
+namespace weft::cli {
+
+/// While it lives, cancels the engine's query on an interrupt, or when nobody reads standard output any more.
+/// It must be made before any other thread is.
+class Watcher {
+ public:
+  Watcher(Engine& engine, bool watches_output);
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher();
+
+  /// The signal that ended the query, or 0. A closed output counts as SIGPIPE.
+  int signal() const { return signal_; }
+
+ private:
+  void watch(Engine& engine, bool watches_output);
+
+  Descriptor signals_;
+  Descriptor finished_;
+  std::atomic<int> signal_ = 0;
+  std::thread thread_;
+};
+
+}  // namespace weft::cli

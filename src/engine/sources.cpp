@@ -1,0 +1,38 @@
+#include "engine/sources.hpp"
+
+#include "sources/files/file_source.hpp"
+#include "sources/postgres/postgres_source.hpp"
+#include "sources/sqlite/sqlite_source.hpp"
+
+namespace weft {
+namespace {
+
+struct Kind {
+  std::string_view prefix;
+  std::unique_ptr<Source> (*make)(std::string name, std::string address);
+};
+
+constexpr auto kKinds = std::to_array<Kind>({
+    {"postgresql://", postgres::make_source},
+    {"postgres://", postgres::make_source},
+    {"sqlite:", sqlite::make_source},
+});
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(std::string name, std::string address) {
+  if (name.empty() || address.empty()) throw error(ErrorKind::Usage, "a source needs a name and an address");
+  for (const Kind& kind : kKinds) {
+    if (address.starts_with(kind.prefix)) return kind.make(std::move(name), std::move(address));
+  }
+  // The rest of an address that is not a path may hold a password.
+  const size_t scheme_end = address.find("://");
+  if (scheme_end == std::string::npos && address.find("password=") == std::string::npos) {
+    return std::make_unique<FileSource>(std::move(name), std::move(address));
+  }
+  throw error(ErrorKind::Unsupported, "source \"{}\" has an unknown kind of address{}", printable(name),
+              scheme_end == std::string::npos ? "" : ", " + abbreviate(address.substr(0, scheme_end + 3)))
+      .hint("a source is postgresql://..., sqlite:PATH, a data file or a folder");
+}
+
+}  // namespace weft

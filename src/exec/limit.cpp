@@ -1,0 +1,58 @@
+#include "exec/operators.hpp"
+#include "exec/ordered_queue.hpp"
+
+namespace weft {
+namespace {
+
+/// Passes on a range of its input's rows, and then stops the input. Both pipelines run at once, on all threads.
+class LimitSource final : public SharedRowSource {
+ public:
+  LimitSource(Stream input, RowRange range, const ExecContext& context, const ReadContext& downstream)
+      : range_(range),
+        threads_(context.scheduler.threads()),
+        input_(std::move(input), {context.scheduler, downstream.stop, context.batch_rows}, downstream.wake),
+        wake_(downstream.wake) {}
+
+  size_t parallelism() const override { return range_.count <= kBatchRows ? 1 : threads_; }
+
+ private:
+  Poll poll(Batch& batch) override {
+    const std::lock_guard lock(mutex_);
+    batch.position = {morsels_};
+    if (seen_ >= range_.end()) return Poll::Done;
+    OrderedQueue::Item item;
+    if (const Poll poll = input_.poll(item); poll != Poll::Rows) return poll;
+
+    const uint64_t start = std::exchange(seen_, seen_ + item.batch.size);
+    const uint64_t first = std::clamp(range_.offset, start, seen_);
+    batch = item.batch.slice(first - start, std::min(range_.end(), seen_) - first);
+    batch.position = {morsels_++};
+    if (seen_ >= range_.end()) {
+      input_.stop();
+      wake_();
+    }
+    return Poll::Rows;
+  }
+
+  RowRange range_;
+  size_t threads_;
+  std::mutex mutex_;
+  uint64_t seen_ = 0;
+  uint64_t morsels_ = 0;
+  OrderedQueue input_;
+  std::function<void()> wake_;
+};
+
+}  // namespace
+
+Stream run_limit(const PhysicalNode& node, const OperatorContext& context) {
+  const RowRange range = node.plan->to<Limit>().range;
+  if (range.count == 0) return {};
+  // A stream's source is opened once, so the input can be moved out.
+  return Stream::from([input = std::make_shared<Stream>(context.open(node.children[0])), range,
+                       &context](const ReadContext& downstream) {
+    return std::make_unique<LimitSource>(std::move(*input), range, context, downstream);
+  });
+}
+
+}  // namespace weft

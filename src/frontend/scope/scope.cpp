@@ -1,0 +1,116 @@
+#include "frontend/scope/scope.hpp"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+std::string spell(const NamedRelation& relation) { return printable(join(relation.path, ".")); }
+
+bool answers_to(const NamedRelation& relation, std::span<const Identifier> qualifier, bool exactly) {
+  const auto names = [&](const Identifier& part, const std::string& name) {
+    return part.text == name || (!exactly && !part.quoted && equal_ignoring_case(part.text, name));
+  };
+  return qualifier.size() <= relation.path.size() &&
+         std::ranges::equal(qualifier, std::span(relation.path).last(qualifier.size()), names);
+}
+
+void add_names(const std::vector<ResultColumn>& columns, std::vector<std::string>& names) {
+  for (const ResultColumn& column : columns) names.push_back(column.name);
+}
+
+const ResultColumn& column_of(const NamedRelation& relation, const Identifier& name) {
+  if (const ResultColumn* column = name.find(relation.columns, &ResultColumn::name)) return *column;
+  std::vector<std::string> known;
+  add_names(relation.columns, known);
+  throw error(ErrorKind::UnknownColumn, "{} has no column \"{}\"", spell(relation), printable(name.text))
+      .at(name.span)
+      .hint(suggest(name.text, known));
+}
+
+}  // namespace
+
+Names Names::of(NamedRelation relation) {
+  Names names{.columns = relation.columns};
+  if (!relation.path.empty()) names.relations.push_back(std::move(relation));
+  return names;
+}
+
+void Names::add(const Names& other, Span span) {
+  for (const NamedRelation& relation : other.relations) {
+    if (std::ranges::find(relations, relation.path, &NamedRelation::path) != relations.end()) {
+      throw error(ErrorKind::AmbiguousName, "two tables are named \"{}\"", spell(relation))
+          .at(span)
+          .hint("give each its own alias with AS");
+    }
+    relations.push_back(relation);
+  }
+  columns.insert(columns.end(), other.columns.begin(), other.columns.end());
+}
+
+const NamedRelation* Names::find_relation(std::span<const Identifier> qualifier) const {
+  for (const bool exactly : {true, false}) {
+    std::vector<const NamedRelation*> found;
+    for (const NamedRelation& relation : relations) {
+      if (answers_to(relation, qualifier, exactly)) found.push_back(&relation);
+    }
+    if (found.size() == 1) return found[0];
+    if (found.size() > 1)
+      throw qualifier.back().ambiguous(join(found, " or ", [](auto* each) { return spell(*each); }));
+  }
+  return nullptr;
+}
+
+const ResultColumn* Names::find_column(const Identifier& name) const {
+  const std::vector<const ResultColumn*> found = name.matches(columns, &ResultColumn::name);
+  if (found.size() <= 1) return found.empty() ? nullptr : found[0];
+  throw name.ambiguous(join(found, " or ", [&](const ResultColumn* column) {
+    const auto owner = std::ranges::find_if(relations, [&](const NamedRelation& relation) {
+      return std::ranges::count(relation.columns, column->id, &ResultColumn::id) > 0;
+    });
+    return (owner == relations.end() ? "" : spell(*owner) + '.') + column->name;
+  }));
+}
+
+const NamedRelation* Scope::find_relation(std::span<const Identifier> qualifier) const {
+  for (const Scope* scope = this; scope; scope = scope->outer_) {
+    if (const NamedRelation* relation = scope->names_.find_relation(qualifier)) return relation;
+  }
+  return nullptr;
+}
+
+const NamedRelation& Scope::resolve_relation(std::span<const Identifier> qualifier) const {
+  if (const NamedRelation* relation = find_relation(qualifier)) return *relation;
+  std::vector<std::string> known;
+  for (const Scope* scope = this; scope; scope = scope->outer_) {
+    for (const NamedRelation& relation : scope->names_.relations) known.push_back(relation.path.back());
+  }
+  const std::string wanted = join(qualifier, ".", [](const Identifier& part) { return part.text; });
+  throw error(ErrorKind::UnknownTable, "no table named \"{}\" can be seen from here", printable(wanted))
+      .at(span_of(qualifier))
+      .hint(suggest(qualifier.back().text, known));
+}
+
+Scope::Found Scope::resolve(std::span<const Identifier> path) const {
+  for (size_t parts = path.size() - 1; parts > 0; --parts) {
+    if (const NamedRelation* relation = find_relation(path.first(parts))) {
+      return {&column_of(*relation, path[parts]), path.subspan(parts + 1)};
+    }
+  }
+  for (const Scope* scope = this; scope; scope = scope->outer_) {
+    if (const ResultColumn* column = scope->names_.find_column(path[0])) return {column, path.subspan(1)};
+  }
+  if (path.size() > 1) resolve_relation(path.first(path.size() - 1));
+  throw unknown_column(path[0]);
+}
+
+Error Scope::unknown_column(const Identifier& name) const {
+  std::vector<std::string> known;
+  for (const Scope* scope = this; scope; scope = scope->outer_) add_names(scope->names_.columns, known);
+  const std::string owner = names_.relations.size() == 1 ? spell(names_.relations[0]) + " has" : "there is";
+  return error(ErrorKind::UnknownColumn, "{} no column \"{}\"", owner, printable(name.text))
+      .at(name.span)
+      .hint(suggest(name.text, known));
+}
+
+}  // namespace weft

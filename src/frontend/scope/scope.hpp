@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/identifier.hpp"
+#include "logical/plan.hpp"
+
+namespace weft {
+
+/// A table or subquery under the name that a query knows it by.
+struct NamedRelation {
+  std::vector<std::string> path;  // an alias, or source, schema and table; any ending of it names the relation
+  std::vector<ResultColumn> columns;
+};
+
+/// The names that one level of a query can use.
+struct Names {
+  std::vector<NamedRelation> relations;
+  std::vector<ResultColumn> columns;  // what `*` stands for, and what a name finds without a qualifier
+
+  static Names of(NamedRelation relation);
+  /// Two relations side by side may not have one name.
+  void add(const Names& other, Span span);
+  const NamedRelation* find_relation(std::span<const Identifier> qualifier) const;
+  const ResultColumn* find_column(const Identifier& name) const;
+};
+
+/// One level's names, and behind them those of the levels around it.
+class Scope {
+ public:
+  struct Found {
+    const ResultColumn* column;
+    std::span<const Identifier> fields;  // the rest of the path, which reaches into the column
+  };
+
+  Scope(Names names, const Scope* outer) : names_(std::move(names)), outer_(outer) {}
+
+  const Names& names() const { return names_; }
+  /// A dotted name is first read as a relation and its column, and else as a column and its fields.
+  Found resolve(std::span<const Identifier> path) const;
+  const NamedRelation& resolve_relation(std::span<const Identifier> qualifier) const;
+
+ private:
+  const NamedRelation* find_relation(std::span<const Identifier> qualifier) const;
+  Error unknown_column(const Identifier& name) const;
+
+  Names names_;
+  const Scope* outer_;
+};
+
+}  // namespace weft

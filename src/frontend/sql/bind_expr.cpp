@@ -1,0 +1,252 @@
+// Names, literals and conditional forms.
+
+#include <algorithm>
+
+#include "frontend/sql/binder.hpp"
+#include "logical/evaluate.hpp"
+#include "types/scalar_text.hpp"
+#include "vector/value_text.hpp"
+
+namespace weft::sql {
+namespace {
+
+/// The narrowest of `integer`, `bigint` and a decimal that holds the number as written.
+ColumnPtr number_literal(std::string_view text, Span span) {
+  if (int64_t whole = 0; parse_integer(text, whole) == Fault::None) {
+    return single_value(fits(whole, TypeId::Integer) ? TypeId::Integer : TypeId::BigInt, whole);
+  }
+  Numeric number;
+  if (parse_numeric(text, number) != Fault::None) {
+    if (double wide = 0; text.find_first_of("eE") != std::string_view::npos && parse_float(text, wide) == Fault::None) {
+      return single_value(TypeId::Double, wide);
+    }
+    throw error(ErrorKind::Overflow, "{} overflows the {} digits of an exact number", abbreviate(text),
+                Type::kMaxPrecision)
+        .at(span);
+  }
+  const int precision = std::max({count_digits(number.digits), number.scale, 1});
+  Column column(precision <= Type::kMaxPrecision ? Type::decimal(precision, number.scale) : TypeId::Numeric, 1);
+  store_number(number, column, 0);
+  return share(std::move(column));
+}
+
+}  // namespace
+
+const Expr* Binder::bind(const Node& node, Block& block) {
+  switch (node.node_case) {
+    case PG_QUERY__NODE__NODE_A_CONST: return bind_literal(*node.a_const);
+    case PG_QUERY__NODE__NODE_COLUMN_REF: return bind_column(*node.column_ref, block);
+    case PG_QUERY__NODE__NODE_A_INDIRECTION: return bind_indirection(*node.a_indirection, block);
+    case PG_QUERY__NODE__NODE_A_EXPR: return bind_operator(*node.a_expr, block);
+    case PG_QUERY__NODE__NODE_BOOL_EXPR: return bind_connective(*node.bool_expr, block);
+    case PG_QUERY__NODE__NODE_NULL_TEST: return bind_null_test(*node.null_test, block);
+    case PG_QUERY__NODE__NODE_BOOLEAN_TEST: return bind_boolean_test(*node.boolean_test, block);
+    case PG_QUERY__NODE__NODE_CASE_EXPR: return bind_case(*node.case_expr, block);
+    case PG_QUERY__NODE__NODE_TYPE_CAST: return bind_cast(*node.type_cast, block);
+    case PG_QUERY__NODE__NODE_FUNC_CALL: return bind_call(*node.func_call, block);
+    case PG_QUERY__NODE__NODE_SUB_LINK: return bind_subquery(*node.sub_link, block);
+    case PG_QUERY__NODE__NODE_SQLVALUE_FUNCTION: return bind_clock(*node.sqlvalue_function);
+    case PG_QUERY__NODE__NODE_ROW_EXPR: return make_struct(bind_row(node, block), syntax_.span(node));
+    case PG_QUERY__NODE__NODE_A_ARRAY_EXPR:
+      return make_list(bind({node.a_array_expr->elements, node.a_array_expr->n_elements}, block), syntax_.span(node));
+    case PG_QUERY__NODE__NODE_COALESCE_EXPR: {
+      ExprList args = unified(bind({node.coalesce_expr->args, node.coalesce_expr->n_args}, block), "COALESCE");
+      return args.size() == 1 ? args[0] : make_.form(ExprKind::Coalesce, std::move(args), syntax_.span(node));
+    }
+    case PG_QUERY__NODE__NODE_MIN_MAX_EXPR: {
+      const char* name = node.min_max_expr->op == PG_QUERY__MIN_MAX_OP__IS_GREATEST ? "greatest" : "least";
+      return apply_function(name, unified(bind({node.min_max_expr->args, node.min_max_expr->n_args}, block), name),
+                            syntax_.span(node));
+    }
+    case PG_QUERY__NODE__NODE_COLLATE_CLAUSE: {
+      const std::string name = syntax_.name(*node.collate_clause->collname[node.collate_clause->n_collname - 1]);
+      if (name == "C" || name == "POSIX" || name == "ucs_basic") return bind(*node.collate_clause->arg, block);
+      throw unsupported(fmt::format("the collation \"{}\"", name), syntax_.span(node))
+          .hint("text is compared by code point");
+    }
+    case PG_QUERY__NODE__NODE_PARAM_REF: throw unsupported("a parameter", syntax_.span(node));
+    case PG_QUERY__NODE__NODE_NAMED_ARG_EXPR: throw unsupported("an argument by name", syntax_.span(node));
+    default: throw unsupported(upper_case(syntax_.text_of(syntax_.span(node))), syntax_.span(node));
+  }
+}
+
+ExprList Binder::bind(Nodes nodes, Block& block) {
+  ExprList values;
+  for (const Node* node : nodes) values.push_back(bind(*node, block));
+  return values;
+}
+
+ExprList Binder::bind_row(const Node& node, Block& block) {
+  if (node.node_case != PG_QUERY__NODE__NODE_ROW_EXPR) return {bind(node, block)};
+  if (node.row_expr->n_args == 0) throw unsupported("a row without fields", syntax_.span(node));
+  return bind({node.row_expr->args, node.row_expr->n_args}, block);
+}
+
+const Expr* Binder::bind_condition(const Node& node, std::string_view place, Block& block) {
+  const Expr* value = bind(node, block);
+  if (value->type != TypeId::Boolean && value->type != TypeId::Unknown) {
+    throw error(ErrorKind::TypeMismatch, "{} needs a boolean, not {}", place, value->type.name())
+        .at(syntax_.span(node));
+  }
+  return make_.cast(value, TypeId::Boolean, value->span);
+}
+
+const Expr* Binder::bind_literal(const PgQuery__AConst& literal) {
+  const Span span = syntax_.span(literal.location);
+  if (literal.isnull) return make_.constant(single_null(TypeId::Unknown), span);
+  switch (literal.val_case) {
+    case PG_QUERY__A__CONST__VAL_IVAL:
+      return make_.constant(single_value(TypeId::Integer, int64_t{literal.ival->ival}), span);
+    case PG_QUERY__A__CONST__VAL_FVAL: return make_.constant(number_literal(literal.fval->fval, span), span);
+    case PG_QUERY__A__CONST__VAL_BOOLVAL:
+      return make_.constant(single_value(TypeId::Boolean, literal.boolval->boolval != 0), span);
+    case PG_QUERY__A__CONST__VAL_SVAL: return make_.constant(single_value(TypeId::Unknown, literal.sval->sval), span);
+    default: throw unsupported("a bit string", span);
+  }
+}
+
+/// Without the star that may end it.
+std::vector<Identifier> Binder::path_of(const PgQuery__ColumnRef& reference) const {
+  std::vector<std::string_view> parts;
+  for (const Node* field : Nodes(reference.fields, reference.n_fields)) {
+    if (field->node_case == PG_QUERY__NODE__NODE_STRING) parts.emplace_back(field->string->sval);
+  }
+  return syntax_.path(parts, reference.location);
+}
+
+const Expr* Binder::bind_column(const PgQuery__ColumnRef& reference, const Block& block) {
+  const std::vector<Identifier> path = path_of(reference);
+  if (path.size() < reference.n_fields) throw unsupported("* inside an expression", syntax_.span(reference.location));
+  const Scope::Found found = block.scope().resolve(path);
+  const Expr* value = make_.column(found.column->id, span_of(path));
+  for (const Identifier& field : found.fields) value = field_of(value, field);
+  return value;
+}
+
+const Expr* Binder::field_of(const Expr* value, const Identifier& name) {
+  if (value->type.is_json()) return make_.call("->", {value, make_.text(name.text)}, name.span);
+  if (value->type.id() != TypeId::Struct) {
+    throw error(ErrorKind::TypeMismatch, "a value of type {} has no field \"{}\"", value->type.name(),
+                printable(name.text))
+        .at(name.span);
+  }
+  const std::span<const Field> fields = value->type.fields();
+  if (const Field* field = name.find(fields, &Field::name)) {
+    return make_.call_as(field->type, "$field", {value, make_.integer(field - fields.data())}, name.span);
+  }
+  std::vector<std::string> known;
+  for (const Field& field : fields) known.push_back(field.name);
+  throw error(ErrorKind::UnknownColumn, "the struct has no field \"{}\"", printable(name.text))
+      .at(name.span)
+      .hint(suggest(name.text, known));
+}
+
+const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, Block& block) {
+  const Expr* value = bind(*indirection.arg, block);
+  const Span span = value->span;
+  for (const Node* step : Nodes(indirection.indirection, indirection.n_indirection)) {
+    if (step->node_case == PG_QUERY__NODE__NODE_STRING) {
+      value = field_of(value, {syntax_.name(*step), false, span});
+      continue;
+    }
+    if (step->node_case != PG_QUERY__NODE__NODE_A_INDICES) throw unsupported("* inside an expression", span);
+    if (step->a_indices->is_slice) throw unsupported("a slice of an array", span);
+    const Expr* index = bind(*step->a_indices->uidx, block);
+    const Expr* element = make_.try_call(value->type.is_json() ? "->" : "$element", {value, index}, span);
+    if (!element)
+      throw error(ErrorKind::TypeMismatch, "{} cannot be subscripted with {}", value->type.name(), index->type.name())
+          .at(span);
+    value = element;
+  }
+  return value;
+}
+
+const Expr* Binder::bind_connective(const PgQuery__BoolExpr& connective, Block& block) {
+  const bool is_not = connective.boolop == PG_QUERY__BOOL_EXPR_TYPE__NOT_EXPR;
+  const bool is_and = connective.boolop == PG_QUERY__BOOL_EXPR_TYPE__AND_EXPR;
+  if (is_not)
+    return make_.call("$not", {bind_condition(*connective.args[0], "NOT", block)}, syntax_.span(connective.location));
+  ExprList terms;
+  for (const Node* arg : Nodes(connective.args, connective.n_args))
+    terms.push_back(bind_condition(*arg, is_and ? "AND" : "OR", block));
+  return is_and ? make_.all_of(terms) : make_.any_of(terms);
+}
+
+const Expr* Binder::bind_null_test(const PgQuery__NullTest& test, Block& block) {
+  ExprList terms = bind_row(*test.arg, block);
+  for (const Expr*& term : terms) {
+    term = make_.call("$is_null", {term}, syntax_.span(test.location));
+    if (test.nulltesttype != PG_QUERY__NULL_TEST_TYPE__IS_NULL) term = make_.negation(term);
+  }
+  return make_.all_of(terms);
+}
+
+const Expr* Binder::bind_boolean_test(const PgQuery__BooleanTest& test, Block& block) {
+  const Expr* value = bind_condition(*test.arg, "IS", block);
+  const auto is = [&](bool truth) { return make_.call("$not_distinct", {value, make_.boolean(truth)}, value->span); };
+  switch (test.booltesttype) {
+    case PG_QUERY__BOOL_TEST_TYPE__IS_TRUE: return is(true);
+    case PG_QUERY__BOOL_TEST_TYPE__IS_NOT_TRUE: return make_.negation(is(true));
+    case PG_QUERY__BOOL_TEST_TYPE__IS_FALSE: return is(false);
+    case PG_QUERY__BOOL_TEST_TYPE__IS_NOT_FALSE: return make_.negation(is(false));
+    case PG_QUERY__BOOL_TEST_TYPE__IS_UNKNOWN: return make_.is_null(value);
+    default: return make_.negation(make_.is_null(value));
+  }
+}
+
+const Expr* Binder::bind_case(const PgQuery__CaseExpr& form, Block& block) {
+  const auto branches = [&](const Expr* subject) {
+    ExprList conditions;
+    ExprList values;
+    for (const Node* node : Nodes(form.args, form.n_args)) {
+      const PgQuery__CaseWhen& branch = *node->case_when;
+      conditions.push_back(
+          subject ? apply_operator("=", {subject, bind(*branch.expr, block)}, syntax_.span(branch.location))
+                  : bind_condition(*branch.expr, "WHEN", block));
+      values.push_back(bind(*branch.result, block));
+    }
+    values.push_back(form.defresult ? bind(*form.defresult, block) : make_.null(TypeId::Unknown));
+    values = unified(std::move(values), "CASE");
+    ExprList args;
+    for (size_t i = 0; i < conditions.size(); ++i) args.insert(args.end(), {conditions[i], values[i]});
+    args.push_back(values.back());
+    return make_.form(ExprKind::Case, std::move(args), syntax_.span(form.location));
+  };
+  return form.arg ? make_.let(bind(*form.arg, block), branches) : branches(nullptr);
+}
+
+const Expr* Binder::make_list(ExprList elements, Span span) {
+  if (elements.empty()) {
+    throw error(ErrorKind::TypeMismatch, "an empty array needs a type")
+        .at(span)
+        .hint("cast it, as in ARRAY[]::integer[]");
+  }
+  const Expr* list = make_.call("$list", unified(std::move(elements), "ARRAY"), span);
+  return std::ranges::all_of(list->args, &Expr::is_constant) ? make_.constant(evaluate_constant(*list), span) : list;
+}
+
+const Expr* Binder::make_struct(ExprList fields, Span span) {
+  Schema schema;
+  for (const Expr*& field : fields) {
+    field = make_.cast(field, settle(field->type));
+    schema.push_back({fmt::format("f{}", schema.size() + 1), field->type});
+  }
+  return make_.call_as(Type::structure(std::move(schema)), "$struct", std::move(fields), span);
+}
+
+ExprList Binder::unified(ExprList values, std::string_view place) {
+  std::optional<Type> type;
+  for (const Expr* value : values) {
+    if (value->is_null() && value->type == TypeId::Unknown) continue;
+    const std::optional<Type> common = type ? common_type(*type, value->type) : value->type;
+    if (!common)
+      throw error(ErrorKind::TypeMismatch, "{} mixes {} and {}", place, type->name(), value->type.name())
+          .at(value->span);
+    type = common;
+  }
+  const Type target = settle(type.value_or(Type()));
+  for (const Expr*& value : values) value = make_.cast(value, target, value->span);
+  return values;
+}
+
+}  // namespace weft::sql

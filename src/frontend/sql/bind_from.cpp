@@ -1,0 +1,257 @@
+// Tables, table functions and joins.
+
+#include <algorithm>
+
+#include "frontend/sql/binder.hpp"
+#include "logical/evaluate.hpp"
+#include "vector/value_text.hpp"
+
+namespace weft::sql {
+namespace {
+
+constexpr size_t kMaxJoinedTables = 256;
+
+Names side_by_side(Names left, const Names& right, Span span) {
+  left.add(right, span);
+  if (left.relations.size() > kMaxJoinedTables) {
+    throw error(ErrorKind::LimitExceeded, "FROM joins more than {} tables", kMaxJoinedTables).at(span);
+  }
+  return left;
+}
+
+/// The format that a function such as `read_csv` reads, or nothing.
+std::string_view format_read_by(std::string_view function) {
+  if (function == "read_csv") return "csv";
+  return function == "read_json" || function == "read_ndjson" ? "json" : "";
+}
+
+const ResultColumn& join_column(const Identifier& name, const Names& side, std::string_view which) {
+  if (const ResultColumn* column = side.find_column(name)) return *column;
+  std::vector<std::string> known;
+  for (const ResultColumn& column : side.columns) known.push_back(column.name);
+  throw error(ErrorKind::UnknownColumn, "the {} side of the join has no column \"{}\"", which, printable(name.text))
+      .at(name.span)
+      .hint(suggest(name.text, known));
+}
+
+}  // namespace
+
+Binder::FromItem Binder::bind_from(Nodes items, Block* outer) {
+  FromItem all{items.empty() ? make_.unit() : nullptr, {}};
+  for (const Node* node : items) {
+    Block lateral(make_, outer, all.names);
+    const FromItem item = bind_from_item(*node, lateral, outer);
+    all.names = side_by_side(std::move(all.names), item.names, syntax_.span(*node));
+    all.plan = all.plan ? make_.join(JoinType::Inner, all.plan, item.plan) : item.plan;
+  }
+  return all;
+}
+
+Binder::FromItem Binder::bind_from_item(const Node& node, Block& lateral, Block* outer) {
+  lateral.forbids_aggregates = "FROM";
+  switch (node.node_case) {
+    case PG_QUERY__NODE__NODE_RANGE_VAR: return bind_table(*node.range_var);
+    case PG_QUERY__NODE__NODE_RANGE_FUNCTION: return bind_table_function(*node.range_function, lateral);
+    case PG_QUERY__NODE__NODE_JOIN_EXPR: return bind_join(*node.join_expr, lateral, outer);
+    case PG_QUERY__NODE__NODE_RANGE_SUBSELECT: {
+      const PgQuery__RangeSubselect& subquery = *node.range_subselect;
+      return named(bind_query(*subquery.subquery, subquery.lateral ? &lateral : outer), {}, subquery.alias);
+    }
+    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE: throw unsupported("TABLESAMPLE", syntax_.span(node));
+    default: throw unsupported("XMLTABLE", syntax_.span(node));
+  }
+}
+
+Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
+  try {
+    if (const std::optional<std::string> file = syntax_.file_at(name.location)) {
+      std::shared_ptr<const Table> table = catalog_.files().open_file(*file, "", {}, cancel_);
+      return scan(table, {*file, table->name()}, name.alias);
+    }
+    std::vector<std::string_view> parts = {name.catalogname, name.schemaname, name.relname};
+    std::erase(parts, "");
+    const std::vector<Identifier> path = syntax_.path(parts, name.location);
+    for (const CommonTable* table = common_tables_; table && path.size() == 1; table = table->earlier) {
+      if (syntax_.name(table->syntax->ctename) == path[0].text)
+        return named(use_common_table(*table), {path[0].text}, name.alias);
+    }
+    if (!name.inh) throw unsupported("ONLY", {});
+    std::shared_ptr<const Table> table = catalog_.find_table(path, cancel_);
+    std::vector<std::string> known_as;
+    if (path.size() == 1) known_as.push_back(table->source().name());
+    for (const Identifier& part : path) known_as.push_back(part.text);
+    return scan(std::move(table), std::move(known_as), name.alias);
+  } catch (const Error& failure) {
+    throw failure.at(syntax_.span(name.location));
+  }
+}
+
+Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<std::string> path,
+                              const PgQuery__Alias* alias) {
+  const std::string prefix = (alias ? syntax_.name(alias->aliasname) : path.back()) + '.';
+  Scan scan{{}, table.get()};
+  Query query;
+  for (const TableColumn& column : table->columns()) {
+    query.columns.push_back({column.name, make_.new_column(prefix + column.name, column.type)});
+    scan.columns.push_back({query.columns.back().id, scan.columns.size(), column.not_null});
+  }
+  make_.arena().own(std::move(table));
+  query.plan = make_.add(std::move(scan));
+  return named(std::move(query), std::move(path), alias);
+}
+
+Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range, Block& lateral) {
+  const Node& first = *range.functions[0]->list->items[0];
+  const Span span = syntax_.span(first);
+  if (range.n_functions > 1) throw unsupported("ROWS FROM with several functions", span);
+  if (range.n_coldeflist > 0) throw unsupported("a list of column types after a function", span);
+  if (first.node_case != PG_QUERY__NODE__NODE_FUNC_CALL) throw unsupported("this expression in FROM", span);
+  const PgQuery__FuncCall& call = *first.func_call;
+  const std::string name = function_name(call);
+
+  if (const std::string_view format = format_read_by(name); !format.empty()) {
+    if (range.ordinality) throw unsupported("WITH ORDINALITY on a file", span);
+    std::shared_ptr<const Table> table = open_file(call, format);
+    return scan(table, {table->name()}, range.alias);
+  }
+  Query query = series(name, bind({call.args, call.n_args}, lateral), span, lateral);
+  if (range.alias) query.columns[0].name = syntax_.name(range.alias->aliasname);
+  if (!range.ordinality) query.columns.pop_back();
+  return named(std::move(query), {name}, range.alias);
+}
+
+std::shared_ptr<const Table> Binder::open_file(const PgQuery__FuncCall& call, std::string_view format) {
+  const auto text_of = [&](const Node& node) {
+    Block block(make_, nullptr, {});
+    block.forbids_aggregates = "FROM";
+    const Expr* value = make_.cast(bind(node, block), TypeId::Text);
+    const ColumnPtr text = value->columns.empty() ? evaluate_constant(*value) : nullptr;
+    if (!text || text->is_null(0))
+      throw error(ErrorKind::InvalidQuery, "a file and its options must be constants").at(syntax_.span(node));
+    return std::string(text->text(0));
+  };
+  try {
+    std::vector<std::string> paths;
+    FileOpener::Options options;
+    for (const Node* arg : Nodes(call.args, call.n_args)) {
+      if (arg->node_case == PG_QUERY__NODE__NODE_NAMED_ARG_EXPR) {
+        options[arg->named_arg_expr->name] = text_of(*arg->named_arg_expr->arg);
+      } else if (arg->node_case != PG_QUERY__NODE__NODE_A_EXPR || paths.empty()) {
+        paths.push_back(text_of(*arg));
+      } else {
+        throw error(ErrorKind::InvalidQuery, "an option is written with =>, as in delimiter => ';'")
+            .at(syntax_.span(*arg));
+      }
+    }
+    if (paths.size() != 1)
+      throw error(ErrorKind::InvalidQuery, "{} takes one path, and then options by name", function_name(call));
+    return catalog_.files().open_file(paths[0], format, options, cancel_);
+  } catch (const Error& failure) {
+    throw failure.at(syntax_.span(call.location));
+  }
+}
+
+Binder::FromItem Binder::named(Query query, std::vector<std::string> path, const PgQuery__Alias* alias) {
+  if (alias) {
+    path = {syntax_.name(alias->aliasname)};
+    rename(query.columns, {alias->colnames, alias->n_colnames}, path[0]);
+  }
+  return {query.plan, Names::of({std::move(path), std::move(query.columns)})};
+}
+
+void Binder::rename(std::vector<ResultColumn>& columns, Nodes names, std::string_view owner) {
+  if (names.size() > columns.size()) {
+    throw error(ErrorKind::InvalidQuery, "\"{}\" has {} columns, but is given {} names", printable(owner),
+                columns.size(), names.size());
+  }
+  for (size_t i = 0; i < names.size(); ++i) columns[i].name = syntax_.name(*names[i]);
+}
+
+Binder::FromItem Binder::bind_join(const PgQuery__JoinExpr& join, Block& lateral, Block* outer) {
+  const FromItem left = bind_from_item(*join.larg, lateral, outer);
+  Block beside(make_, &lateral, left.names);
+  const FromItem right = bind_from_item(*join.rarg, beside, outer);
+  const Span span = syntax_.span(*join.rarg);
+  const bool keeps_right =
+      join.jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT || join.jointype == PG_QUERY__JOIN_TYPE__JOIN_FULL;
+  if (keeps_right && right.plan->props.outer.intersects(left.plan->props.outputs)) {
+    throw error(ErrorKind::InvalidQuery, "the right side of a RIGHT or FULL join cannot read the left side").at(span);
+  }
+
+  FromItem joined{nullptr, side_by_side(left.names, right.names, span)};
+  Block block(make_, outer, joined.names);
+  block.forbids_aggregates = "the condition of a join";
+  if (join.is_natural || join.n_using_clause > 0) {
+    joined = join_using(join, left, right, std::move(joined.names), block);
+  } else {
+    const ExprList on = join.quals ? conjuncts_of(bind_condition(*join.quals, "ON", block)) : ExprList();
+    joined.plan = join_plans(join.jointype, left.plan, right.plan, on, block);
+  }
+  return join.alias ? named({joined.plan, joined.names.columns}, {}, join.alias) : joined;
+}
+
+/// The columns of `USING` come first, once each, and then the others of both sides.
+Binder::FromItem Binder::join_using(const PgQuery__JoinExpr& join, const FromItem& left, const FromItem& right,
+                                    Names both, Block& block) {
+  const Span span = syntax_.span(*join.rarg);
+  std::vector<Identifier> names;
+  for (const Node* name : Nodes(join.using_clause, join.n_using_clause))
+    names.push_back({syntax_.name(*name), false, span});
+  for (const ResultColumn& column : join.is_natural ? left.names.columns : std::vector<ResultColumn>()) {
+    if (const Identifier name{column.name, false, span}; right.names.find_column(name)) names.push_back(name);
+  }
+
+  ExprList on;
+  std::vector<NamedExpr> merged;
+  std::vector<const ResultColumn*> used;
+  for (const Identifier& name : names) {
+    const ResultColumn& a = *used.emplace_back(&join_column(name, left.names, "left"));
+    const ResultColumn& b = *used.emplace_back(&join_column(name, right.names, "right"));
+    ExprList values = {make_.column(a.id, span), make_.column(b.id, span)};
+    on.push_back(apply_operator("=", values, span));
+    values = unified(std::move(values), "USING");
+    const Expr* value = values[join.jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT ? 1 : 0];
+    merged.push_back(
+        {a.name, join.jointype == PG_QUERY__JOIN_TYPE__JOIN_FULL ? make_.form(ExprKind::Coalesce, values) : value});
+  }
+
+  const Plan* plan = join_plans(join.jointype, left.plan, right.plan, on, block);
+  both.columns.clear();
+  for (const ColumnId id : block.compute(plan, merged)) both.columns.push_back({merged[both.columns.size()].name, id});
+  if (join.join_using_alias) both.relations.push_back({{syntax_.name(join.join_using_alias->aliasname)}, both.columns});
+  for (const FromItem* side : {&left, &right}) {
+    for (const ResultColumn& column : side->names.columns) {
+      if (std::ranges::count(used, &column) == 0) both.columns.push_back(column);
+    }
+  }
+  return {plan, std::move(both)};
+}
+
+const Plan* Binder::join_plans(PgQuery__JoinType type, const Plan* left, const Plan* right, const ExprList& on,
+                               Block& block) {
+  if (type == PG_QUERY__JOIN_TYPE__JOIN_RIGHT) std::swap(left, right);
+  ExprList plain;
+  ExprList later;
+  for (const Expr* conjunct : on) (block.has_subqueries(*conjunct) ? later : plain).push_back(conjunct);
+  if (type == PG_QUERY__JOIN_TYPE__JOIN_INNER)
+    return block.filter(make_.join(JoinType::Inner, left, right, plain), later);
+
+  // In an outer join, a subquery is computed on the side that it reads. One that reads both filters the right side
+  // for each left row.
+  const bool is_full = type == PG_QUERY__JOIN_TYPE__JOIN_FULL;
+  for (const Expr* conjunct : later) {
+    const ColumnSet reads = block.subquery_inputs(*conjunct);
+    const bool reads_left = reads.intersects(left->props.outputs);
+    if (reads_left && reads.intersects(right->props.outputs)) {
+      if (is_full) throw unsupported("a subquery that reads both sides of a FULL join", conjunct->span);
+      right = block.filter(right, {conjunct});
+      continue;
+    }
+    const Plan*& side = reads_left ? left : right;
+    side = block.join_subqueries(side, conjunct->columns);
+    plain.push_back(conjunct);
+  }
+  return make_.join(is_full ? JoinType::Full : JoinType::Left, left, right, plain);
+}
+
+}  // namespace weft::sql

@@ -1,0 +1,264 @@
+// WITH, VALUES and set operations.
+
+#include <algorithm>
+
+#include "frontend/sql/binder.hpp"
+
+namespace weft::sql {
+namespace {
+
+constexpr size_t kMaxQueries = 50'000;
+
+bool has_own_clauses(const PgQuery__SelectStmt& select) {
+  return select.n_sort_clause > 0 || select.limit_count || select.limit_offset || select.with_clause;
+}
+
+/// A chain of unions is one operator, however long.
+void collect_operands(const PgQuery__SelectStmt& select, bool all, std::vector<const PgQuery__SelectStmt*>& operands) {
+  for (const PgQuery__SelectStmt* side : {select.larg, select.rarg}) {
+    const bool both_unions = select.op == PG_QUERY__SET_OPERATION__SETOP_UNION && side->op == select.op;
+    if (both_unions && (side->all || !all) && !has_own_clauses(*side)) {
+      collect_operands(*side, all, operands);
+    } else {
+      operands.push_back(side);
+    }
+  }
+}
+
+std::vector<Type> types_of(const Query& query, const ExprFactory& make) {
+  std::vector<Type> types;
+  for (const ResultColumn& column : query.columns) types.push_back(make.type_of(column.id));
+  return types;
+}
+
+/// Widens `types` to hold another operand's columns too.
+void widen(std::vector<Type>& types, const std::vector<Type>& more, Span span) {
+  if (types.size() != more.size()) {
+    throw error(ErrorKind::InvalidQuery, "the two sides of a set operation have {} and {} columns", types.size(),
+                more.size())
+        .at(span);
+  }
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::optional<Type> common = common_type(types[i], more[i]);
+    if (!common) {
+      throw error(ErrorKind::TypeMismatch, "column {} of a set operation is {} on one side and {} on the other", i + 1,
+                  types[i].name(), more[i].name())
+          .at(span)
+          .hint("cast one to the other's type");
+    }
+    types[i] = *common;
+  }
+}
+
+}  // namespace
+
+Query Binder::bind_statement(const Select& statement) {
+  Query query = settled(bind_operand(statement, nullptr));
+  // A definition that reads no outer column is valid anywhere, so all stand at the root, in the order of their binding.
+  for (auto table = all_common_tables_.rbegin(); table != all_common_tables_.rend(); ++table) {
+    if (!table->shared_as) continue;
+    query.plan =
+        make_.add(With{{{table->query.plan, query.plan}}, *table->shared_as, syntax_.name(table->syntax->ctename)});
+  }
+  return query;
+}
+
+Query Binder::bind_query(const Node& node, Block* outer) {
+  if (node.node_case != PG_QUERY__NODE__NODE_SELECT_STMT) throw unsupported("a statement that changes data", {});
+  return settled(bind_operand(*node.select_stmt, outer));
+}
+
+Query Binder::bind_operand(const Select& select, Block* outer) {
+  cancel_.check();
+  if (++queries_bound_ > kMaxQueries)
+    throw error(ErrorKind::LimitExceeded, "the statement has more than {} subqueries", kMaxQueries);
+  if (select.into_clause) throw unsupported("SELECT INTO", syntax_.span(select.into_clause->rel->location));
+  if (select.n_locking_clause > 0) throw unsupported("locking rows with FOR UPDATE or FOR SHARE", {});
+
+  const CommonTable* enclosing = common_tables_;
+  if (select.with_clause) bind_with(*select.with_clause, outer);
+  Query query;
+  if (select.n_values_lists == 0 && !select.larg) {
+    query = bind_select(select, outer);
+  } else {
+    query = select.larg ? bind_set_operation(select, outer)
+                        : bind_values({select.values_lists, select.n_values_lists}, outer);
+    Block block(make_, outer, {.columns = query.columns});
+    block.forbids_aggregates = "this ORDER BY";
+    Output output;
+    for (const ResultColumn& column : query.columns) output.columns.push_back({column.name, make_.column(column.id)});
+    bind_ordering(select, output, block);
+    query = finish(select, query.plan, output, block);
+  }
+  common_tables_ = enclosing;
+  return query;
+}
+
+Query Binder::with_types(Query query, std::span<const Type> types) {
+  std::vector<Assignment> items;
+  const Project* project = query.plan->as<Project>();
+  for (size_t i = 0; ResultColumn & column : query.columns) {
+    const Expr* value = make_.column(column.id);
+    if (const Type& type = types[i++]; value->type != type) {
+      // A literal is cast here and now, so that an error can point at it.
+      const auto item =
+          project ? std::ranges::find(project->items, column.id, &Assignment::id) : decltype(project->items.end())();
+      value = make_.cast(project && item->value->is_constant() ? item->value : value, type);
+      column.id = make_.new_column(column.name, type);
+    }
+    items.push_back({column.id, value});
+  }
+  query.plan = make_.project(query.plan, std::move(items));
+  return query;
+}
+
+Query Binder::settled(Query query) {
+  std::vector<Type> types = types_of(query, make_);
+  std::ranges::transform(types, types.begin(), settle);
+  return with_types(std::move(query), types);
+}
+
+void Binder::bind_with(const PgQuery__WithClause& with, Block* outer) {
+  if (with.recursive) throw unsupported("WITH RECURSIVE", syntax_.span(with.location));
+  const CommonTable* enclosing = common_tables_;
+  for (const Node* node : Nodes(with.ctes, with.n_ctes)) {
+    const PgQuery__CommonTableExpr& definition = *node->common_table_expr;
+    const std::string name = syntax_.name(definition.ctename);
+    for (const CommonTable* other = common_tables_; other != enclosing; other = other->earlier) {
+      if (syntax_.name(other->syntax->ctename) != name) continue;
+      throw error(ErrorKind::AmbiguousName, "WITH defines \"{}\" twice", printable(name)).at(syntax_.span(*node));
+    }
+    CommonTable table{common_tables_, &definition, outer, bind_query(*definition.ctequery, outer)};
+    rename(table.query.columns, {definition.aliascolnames, definition.n_aliascolnames}, name);
+    if (table.query.plan->props.outer.empty()) table.shared_as = make_.new_with_id();
+    common_tables_ = &all_common_tables_.emplace_back(std::move(table));
+  }
+}
+
+Query Binder::use_common_table(const CommonTable& table) {
+  Query query = table.query;
+  if (!table.shared_as) {
+    const CommonTable* current = std::exchange(common_tables_, table.earlier);
+    query = bind_query(*table.syntax->ctequery, table.outer);
+    common_tables_ = current;
+    for (size_t i = 0; i < query.columns.size(); ++i) query.columns[i].name = table.query.columns[i].name;
+    return query;
+  }
+  Reuse reuse{{}, *table.shared_as, syntax_.name(table.syntax->ctename)};
+  for (ResultColumn& column : query.columns) {
+    const ColumnId source = std::exchange(column.id, make_.new_column(column.name, make_.type_of(column.id)));
+    reuse.columns.push_back({column.id, source});
+  }
+  query.plan = make_.add(std::move(reuse));
+  return query;
+}
+
+Query Binder::bind_values(Nodes rows, Block* outer) {
+  Block block(make_, outer, {});
+  block.forbids_aggregates = "VALUES";
+  std::vector<ExprList> columns(rows[0]->list->n_items);
+  for (const Node* row : rows) {
+    const ExprList values = bind({row->list->items, row->list->n_items}, block);
+    if (values.size() != columns.size()) {
+      throw error(ErrorKind::InvalidQuery, "this row has {} values, but the first has {}", values.size(),
+                  columns.size())
+          .at(values[0]->span);
+    }
+    for (size_t i = 0; i < values.size(); ++i) columns[i].push_back(values[i]);
+  }
+
+  Query query;
+  Values values{{}, {}, std::vector<ExprList>(rows.size())};
+  for (ExprList& column : columns) {
+    column = unified(std::move(column), "VALUES");
+    const std::string name = fmt::format("column{}", query.columns.size() + 1);
+    query.columns.push_back({name, make_.new_column(name, column[0]->type)});
+    for (size_t row = 0; row < rows.size(); ++row) values.rows[row].push_back(column[row]);
+  }
+  if (std::ranges::all_of(columns, [](const ExprList& column) { return columns_of(column).empty(); })) {
+    values.columns = query.outputs();
+    query.plan = make_.add(std::move(values));
+    return query;
+  }
+
+  // Rows that read outer columns or subqueries are each a query of their own.
+  std::vector<Query> operands;
+  for (const ExprList& row : values.rows) {
+    std::vector<NamedExpr> items;
+    for (const Expr* value : row) items.push_back({query.columns[items.size()].name, value});
+    Query& operand = operands.emplace_back(Query{make_.unit()});
+    for (const ColumnId id : block.compute(operand.plan, items))
+      operand.columns.push_back({items[operand.columns.size()].name, id});
+  }
+  return union_all(std::move(operands));
+}
+
+Query Binder::bind_set_operation(const Select& select, Block* outer) {
+  std::vector<const Select*> sides;
+  collect_operands(select, select.all, sides);
+  std::vector<Query> operands;
+  std::vector<Type> types;
+  for (const Select* side : sides) {
+    const std::vector<Type> more = types_of(operands.emplace_back(bind_operand(*side, outer)), make_);
+    if (operands.size() == 1) types = more;
+    widen(types, more, side->n_target_list > 0 ? syntax_.span(*side->target_list[0]) : Span());
+  }
+  std::ranges::transform(types, types.begin(), settle);
+  for (Query& operand : operands) operand = with_types(std::move(operand), types);
+
+  if (select.op != PG_QUERY__SET_OPERATION__SETOP_UNION) return intersect_or_except(select, std::move(operands));
+  Query all = union_all(std::move(operands));
+  if (!select.all) all.plan = make_.distinct(all.plan, all.outputs());
+  return all;
+}
+
+Query Binder::union_all(std::vector<Query> operands) {
+  if (operands.size() == 1) return operands[0];
+  Query query{nullptr, operands[0].columns};
+  Union all;
+  for (const Query& operand : operands) all.inputs.push_back(operand.plan);
+  for (size_t i = 0; ResultColumn & column : query.columns) {
+    column.id = make_.new_column(column.name, make_.type_of(column.id));
+    Union::Item& item = all.columns.emplace_back(Union::Item{column.id});
+    for (const Query& operand : operands) item.sources.push_back(operand.columns[i].id);
+    ++i;
+  }
+  query.plan = make_.add(std::move(all));
+  return query;
+}
+
+/// Counts each distinct row on both sides, and then gives it as often as the operation says.
+Query Binder::intersect_or_except(const Select& select, std::vector<Query> operands) {
+  for (Query& operand : operands) {
+    const ColumnId tag = make_.new_column("is_left", TypeId::Boolean);
+    operand.plan = make_.extend(operand.plan, {{tag, make_.boolean(&operand == operands.data())}});
+    operand.columns.push_back({"is_left", tag});
+  }
+  Query query = union_all(std::move(operands));
+  AggregateCall count_all = make_.aggregate_call("count", {});
+  AggregateCall count_left = make_.aggregate_call("count", {});
+  count_left.filter = query.columns.back().id;
+  query.columns.pop_back();
+  query.plan = make_.add(Aggregate{query.plan, query.outputs(), {count_all, count_left}});
+
+  const Expr* left = make_.column(count_left.id);
+  const Expr* both = make_.column(count_all.id);
+  const bool intersects = select.op == PG_QUERY__SET_OPERATION__SETOP_INTERSECT;
+  if (!select.all) {
+    const Expr* in_left = make_.call(">", {left, make_.integer(0)});
+    query.plan = make_.filter(query.plan, {in_left, make_.call(intersects ? "<" : "=", {left, both})});
+    return query;
+  }
+  const Expr* right = make_.call("-", {both, left});
+  Block block(make_, nullptr, {});
+  const std::vector<NamedExpr> range = {{"first", make_.integer(1)},
+                                        {"copies", make_.call(intersects ? "least" : "-", {left, right})}};
+  const std::vector<ColumnId> ids = block.compute(query.plan, range);
+  query.plan = make_.add(Unnest{query.plan,
+                                {ids[0], ids[1], ids[0]},
+                                make_.new_column("copy", TypeId::BigInt),
+                                make_.new_column("ordinal", TypeId::BigInt)});
+  return query;
+}
+
+}  // namespace weft::sql

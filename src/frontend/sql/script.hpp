@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "catalog/catalog.hpp"
+#include "logical/plan_factory.hpp"
+
+namespace weft::sql {
+
+class Syntax;
+
+/// SQL statements, parsed. Every span in an error counts from the start of the script's text.
+class Script {
+ public:
+  /// `text` must outlive the script.
+  explicit Script(std::string_view text);
+  Script(const Script&) = delete;
+  Script& operator=(const Script&) = delete;
+  ~Script();
+
+  size_t size() const;
+  /// The plan of one statement. `make` keeps its tables alive.
+  Query bind(size_t statement, const Catalog& catalog, PlanFactory& make, CancelToken& cancel) const;
+
+ private:
+  std::unique_ptr<const Syntax> syntax_;
+};
+
+}  // namespace weft::sql

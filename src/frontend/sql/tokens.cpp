@@ -1,0 +1,144 @@
+#include "frontend/sql/tokens.hpp"
+
+#include <pg_query/pg_query.pb-c.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace weft::sql {
+namespace {
+
+constexpr size_t kMaxDepth = 5000;
+
+/// What has been seen between a bracket, or CASE, and the current token.
+struct Level {
+  size_t links = 0;      // joins and set operators, each of which deepens the tree of all that came before
+  size_t operators = 0;  // in the current expression
+  size_t inner = 0;      // the depth of the deepest bracket in the current expression
+  size_t deepest = 0;    // of the expressions that have ended
+  bool in_between = false;
+  bool in_select = false;
+  bool in_from = false;
+  bool expects_table = false;
+
+  size_t depth() const { return 1 + links + std::max(deepest, operators + inner); }
+  void end_expression() {
+    deepest = std::max(deepest, operators + inner);
+    operators = inner = 0;
+  }
+};
+
+/// Follows brackets and clauses, just far enough to bound the depth and to see where a table is due.
+class Outline {
+ public:
+  void read(Token& token) {
+    const bool expected_table = std::exchange(levels_.back().expects_table, false);
+    token.names_file = expected_table && token.kind == PG_QUERY__TOKEN__SCONST;
+    follow_clauses(token.kind, levels_.back());
+    follow_nesting(token.kind, expected_table);
+    previous_ = token.kind;
+    if (levels_.size() > kMaxDepth || levels_.back().depth() > kMaxDepth) {
+      throw error(ErrorKind::LimitExceeded, "the query is nested more than {} levels deep", kMaxDepth)
+          .at(token.span)
+          .hint("each bracket, operator, JOIN and UNION in a chain counts as a level");
+    }
+  }
+
+ private:
+  void follow_clauses(int kind, Level& level) const {
+    switch (kind) {
+      case PG_QUERY__TOKEN__FROM:
+        if (level.in_select && previous_ != PG_QUERY__TOKEN__DISTINCT) level.in_from = level.expects_table = true;
+        break;
+      case PG_QUERY__TOKEN__JOIN:
+      case ',': level.expects_table = level.in_from; break;
+      case PG_QUERY__TOKEN__SELECT: level.in_select = true; [[fallthrough]];
+      case PG_QUERY__TOKEN__GROUP_P:
+      case PG_QUERY__TOKEN__ORDER:
+      case PG_QUERY__TOKEN__LIMIT:
+      case PG_QUERY__TOKEN__WHERE: level.in_from = false; break;
+      default: break;
+    }
+  }
+
+  void follow_nesting(int kind, bool expected_table) {
+    Level& level = levels_.back();
+    switch (kind) {
+      case '(':
+      case '[':
+      case PG_QUERY__TOKEN__CASE:
+        levels_.push_back({.in_from = expected_table, .expects_table = expected_table});
+        break;
+      case ')':
+      case ']':
+      case PG_QUERY__TOKEN__END_P: close(); break;
+      case ';': levels_.assign(1, {}); break;
+      case PG_QUERY__TOKEN__JOIN:
+      case PG_QUERY__TOKEN__UNION:
+      case PG_QUERY__TOKEN__INTERSECT:
+      case PG_QUERY__TOKEN__EXCEPT: ++level.links; [[fallthrough]];
+      case ',':
+      case PG_QUERY__TOKEN__OR:
+      case PG_QUERY__TOKEN__WHEN: level.end_expression(); break;
+      case PG_QUERY__TOKEN__BETWEEN: level.in_between = true; break;
+      case PG_QUERY__TOKEN__AND:
+        if (!std::exchange(level.in_between, false)) level.end_expression();
+        break;
+      case PG_QUERY__TOKEN__IDENT:
+      case PG_QUERY__TOKEN__ICONST:
+      case PG_QUERY__TOKEN__FCONST:
+      case PG_QUERY__TOKEN__SCONST: break;
+      default: ++level.operators;
+    }
+  }
+
+  void close() {
+    if (levels_.size() == 1) return;
+    const size_t depth = levels_.back().depth();
+    levels_.pop_back();
+    levels_.back().inner = std::max(levels_.back().inner, depth);
+  }
+
+  std::vector<Level> levels_{1};
+  int previous_ = 0;
+};
+
+}  // namespace
+
+std::vector<Token> scan(const std::string& text) {
+  PgQueryScanResult result = pg_query_scan(text.c_str());
+  const auto release = [](PgQueryScanResult* scanned) { pg_query_free_scan_result(*scanned); };
+  const std::unique_ptr<PgQueryScanResult, decltype(release)> owner(&result);
+  if (result.error) throw syntax_error(*result.error, text);
+
+  const auto free_list = [](PgQuery__ScanResult* list) { pg_query__scan_result__free_unpacked(list, nullptr); };
+  const std::unique_ptr<PgQuery__ScanResult, decltype(free_list)> list(
+      pg_query__scan_result__unpack(nullptr, result.pbuf.len, reinterpret_cast<const uint8_t*>(result.pbuf.data)));
+  if (!list) throw std::bad_alloc();
+
+  std::vector<Token> tokens;
+  Outline outline;
+  for (const PgQuery__ScanToken* token : std::span(list->tokens, list->n_tokens)) {
+    if (token->token == PG_QUERY__TOKEN__SQL_COMMENT || token->token == PG_QUERY__TOKEN__C_COMMENT) continue;
+    const Span span{static_cast<uint32_t>(token->start), static_cast<uint32_t>(std::max(1, token->end - token->start))};
+    outline.read(tokens.emplace_back(Token{token->token, span}));
+  }
+  return tokens;
+}
+
+Error syntax_error(const PgQueryError& failure, std::string_view text) {
+  const std::string_view message = failure.message;
+  const size_t offset = character_offset(text, static_cast<size_t>(std::max(failure.cursorpos, 1) - 1));
+  const Span span{static_cast<uint32_t>(offset), 1};
+  // The parser's own stack has room for 10,000 symbols.
+  if (message.starts_with("memory exhausted"))
+    return error(ErrorKind::LimitExceeded, "the query is nested too deeply").at(span);
+  return Error(ErrorKind::Syntax, abbreviate(message, 120)).at(span);
+}
+
+}  // namespace weft::sql

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <pg_query.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "weft/error.hpp"
+
+namespace weft::sql {
+
+struct Token {
+  int kind;  // a `PgQuery__Token`, or the character itself
+  Span span;
+  bool names_file = false;  // a string that stands where a table belongs
+};
+
+/// The tokens of a script, without its comments. Refuses one that nests too deeply to be parsed: libpg_query
+/// recurses over its tree without a bound, so the tree's depth has to be bounded before there is a tree.
+std::vector<Token> scan(const std::string& text);
+
+/// What libpg_query reported about `text`.
+Error syntax_error(const PgQueryError& failure, std::string_view text);
+
+}  // namespace weft::sql

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "functions/scalar.hpp"
+
+namespace weft {
+
+/// The kernel is null if there is no such cast.
+KernelInfo find_cast(const Type& from, const Type& to);
+
+/// Casts a whole column. After a fault, `out` is of no use.
+Fault cast_column(const ColumnPtr& from, Column& out);
+
+/// Whether the cast never fails, keeps the order of values, and keeps unequal values apart.
+bool is_lossless_cast(const Type& from, const Type& to);
+
+}  // namespace weft

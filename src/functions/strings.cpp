@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "functions/registry.hpp"
+#include "functions/vectorize.hpp"
+#include "vector/value_text.hpp"
+
+// Positions and lengths count characters, from 1.
+namespace weft {
+namespace {
+
+using View = std::string_view;
+constexpr size_t kNone = View::npos;
+
+size_t offset_of(View text, Int128 characters) {
+  return character_offset(text,
+                          static_cast<size_t>(std::clamp<Int128>(characters, 0, static_cast<Int128>(text.size()))));
+}
+
+int64_t length(View text) { return static_cast<int64_t>(count_characters(text)); }
+int64_t octet_length(View text) { return static_cast<int64_t>(text.size()); }
+std::string concatenate(View a, View b) { return std::string(a).append(b); }
+bool starts_with(View text, View prefix) { return text.starts_with(prefix); }
+
+View substring_from(View text, int64_t start) { return text.substr(offset_of(text, Int128{start} - 1)); }
+
+Fault substring(View text, int64_t start, int64_t count, View& out) {
+  if (count < 0) return Fault::InvalidArgument;
+  const View rest = substring_from(text, start);
+  out = rest.substr(0, offset_of(rest, Int128{count} + std::min<int64_t>(start, 1) - 1));
+  return Fault::None;
+}
+
+bool fit_substring(Signature& signature) {
+  signature.can_fail = !signature.constant(2) || signature.constant(2)->at<int64_t>(0) < 0;
+  return true;
+}
+
+View left(View text, int64_t count) {
+  return text.substr(0, offset_of(text, count < 0 ? length(text) + count : count));
+}
+View right(View text, int64_t count) {
+  return text.substr(offset_of(text, count < 0 ? -Int128{count} : length(text) - count));
+}
+
+int64_t position(View text, View part) {
+  const size_t offset = text.find(part);
+  return offset == kNone ? 0 : length(text.substr(0, offset)) + 1;
+}
+
+View first_character(View text) { return text.substr(0, character_offset(text, 1)); }
+
+View last_character(View text) {
+  size_t start = text.size() - 1;
+  while (start > 0 && is_continuation_byte(text[start])) --start;
+  return text.substr(start);
+}
+
+template <bool Front, bool Back>
+View trim_any(View text, View characters) {
+  while (Front && !text.empty() && characters.find(first_character(text)) != kNone)
+    text.remove_prefix(first_character(text).size());
+  while (Back && !text.empty() && characters.find(last_character(text)) != kNone)
+    text.remove_suffix(last_character(text).size());
+  return text;
+}
+
+template <bool Front, bool Back>
+View trim_spaces(View text) {
+  return trim_any<Front, Back>(text, " ");
+}
+
+Fault replace(View text, View from, View to, std::string& out) {
+  for (size_t found = 0; !from.empty() && (found = text.find(from)) != kNone; text.remove_prefix(found + from.size())) {
+    out.append(text.substr(0, found)).append(to);
+    if (out.size() > StringRef::kMaxSize) return Fault::Overflow;
+  }
+  out += text;
+  return Fault::None;
+}
+
+Fault repeat(View text, int64_t times, std::string& out) {
+  if (Int128{times} * static_cast<Int128>(text.size()) > static_cast<Int128>(StringRef::kMaxSize))
+    return Fault::Overflow;
+  for (int64_t i = 0; i < times && !text.empty(); ++i) out += text;
+  return Fault::None;
+}
+
+std::string reverse(View text) {
+  std::string reversed;
+  for (; !text.empty(); text.remove_suffix(last_character(text).size())) reversed += last_character(text);
+  return reversed;
+}
+
+template <bool Front>
+Fault pad_with(View text, int64_t width, View filler, std::string& out) {
+  text = left(text, std::max<int64_t>(width, 0));
+  if (const int64_t missing = std::max<int64_t>(width, 0) - length(text); missing > 0 && !filler.empty()) {
+    if (const Fault fault = repeat(filler, missing / length(filler), out); fault != Fault::None) return fault;
+    out += left(filler, missing % length(filler));
+  }
+  out.insert(Front ? out.size() : 0, text);
+  return Fault::None;
+}
+
+template <bool Front>
+Fault pad(View text, int64_t width, std::string& out) {
+  return pad_with<Front>(text, width, " ", out);
+}
+
+Fault split_part(View text, View separator, int64_t number, View& out) {
+  if (number == 0) return Fault::InvalidArgument;
+  std::vector<View> parts;
+  for (size_t found = 0; !separator.empty() && (found = text.find(separator)) != kNone;
+       text.remove_prefix(found + separator.size())) {
+    parts.push_back(text.substr(0, found));
+  }
+  parts.push_back(text);
+  const int64_t index = number > 0 ? number - 1 : std::ssize(parts) + number;
+  out = index >= 0 && index < std::ssize(parts) ? parts[static_cast<size_t>(index)] : View();
+  return Fault::None;
+}
+
+/// `concat` and `concat_ws` print values of any type, and skip NULLs.
+template <bool Separated>
+Fault concat(Invocation& call) {
+  for (size_t row = 0; row < call.out.size(); ++row) {
+    std::string text;
+    bool first = true;
+    for (const Vector& arg : call.args.subspan(Separated ? 1 : 0)) {
+      if (arg.is_null(row)) continue;
+      if (Separated && !std::exchange(first, false)) text += call.args[0].column().text(call.args[0].row(row));
+      format_value(arg.column(), arg.row(row), text);
+    }
+    call.out.set_text(row, text);
+    if (Separated && call.args[0].is_null(row)) call.out.set_null(row);
+  }
+  return Fault::None;
+}
+
+/// Text joins with any value that is not a list.
+bool fit_concatenation(Signature& signature) {
+  const bool has_list = std::ranges::any_of(signature.args, [](const Type& type) { return type.id() == TypeId::List; });
+  signature.args = {TypeId::Text, TypeId::Text};
+  return !has_list;
+}
+
+template <bool Front, bool Back>
+void register_trim(FunctionRegistry& registry, View name) {
+  registry.add({name, {TypeId::Text}, TypeId::Text, vectorize<trim_spaces<Front, Back>>()});
+  registry.add({name, {TypeId::Text, TypeId::Text}, TypeId::Text, vectorize<trim_any<Front, Back>>()});
+}
+
+}  // namespace
+
+void register_strings(FunctionRegistry& registry) {
+  using enum TypeId;
+  registry.add({"||", {Text, Text}, Text, vectorize<concatenate>()});
+  registry.add({"||", {Bytes, Bytes}, Bytes, vectorize<concatenate>()});
+  registry.add({"||", {Text, kAnyType}, Text, vectorize<concatenate>(), fit_concatenation});
+  registry.add({"||", {kAnyType, Text}, Text, vectorize<concatenate>(), fit_concatenation});
+  registry.add({"concat", {kAnyType}, Text, {concat<false>}, nullptr, Nulls::Handle, true});
+  registry.add({"concat_ws", {Text, kAnyType}, Text, {concat<true>}, nullptr, Nulls::Handle, true});
+
+  for (const View name : {"length", "char_length", "character_length"})
+    registry.add({name, {Text}, Integer, vectorize<length>()});
+  registry.add({"length", {Bytes}, Integer, vectorize<octet_length>()});
+  for (const TypeId type : {Text, Bytes}) registry.add({"octet_length", {type}, Integer, vectorize<octet_length>()});
+  for (const View name : {"substring", "substr"}) {
+    registry.add({name, {Text, BigInt}, Text, vectorize<substring_from>()});
+    registry.add({name, {Text, BigInt, BigInt}, Text, vectorize<substring>(), fit_substring});
+  }
+  for (const View name : {"position", "strpos"}) registry.add({name, {Text, Text}, Integer, vectorize<position>()});
+  registry.add({"lower", {Text}, Text, vectorize<lower_case>()});
+  registry.add({"upper", {Text}, Text, vectorize<upper_case>()});
+  registry.add({"left", {Text, BigInt}, Text, vectorize<left>()});
+  registry.add({"right", {Text, BigInt}, Text, vectorize<right>()});
+  registry.add({"starts_with", {Text, Text}, Boolean, vectorize<starts_with>()});
+  registry.add({"replace", {Text, Text, Text}, Text, vectorize<replace>()});
+  registry.add({"repeat", {Text, BigInt}, Text, vectorize<repeat>()});
+  registry.add({"reverse", {Text}, Text, vectorize<reverse>()});
+  registry.add({"split_part", {Text, Text, BigInt}, Text, vectorize<split_part>()});
+  registry.add({"lpad", {Text, BigInt}, Text, vectorize<pad<true>>()});
+  registry.add({"rpad", {Text, BigInt}, Text, vectorize<pad<false>>()});
+  registry.add({"lpad", {Text, BigInt, Text}, Text, vectorize<pad_with<true>>()});
+  registry.add({"rpad", {Text, BigInt, Text}, Text, vectorize<pad_with<false>>()});
+  register_trim<true, true>(registry, "btrim");
+  register_trim<true, false>(registry, "ltrim");
+  register_trim<false, true>(registry, "rtrim");
+}
+
+}  // namespace weft

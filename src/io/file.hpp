@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace weft {
+
+/// An open file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// A regular file, which any number of threads can read at once.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  uint64_t size() const { return size_; }
+
+  /// Fills `into`, which must end within `size()`. A file that has shrunk is an error.
+  void read(uint64_t offset, std::span<char> into) const;
+  /// Up to `limit` bytes.
+  std::string read(uint64_t offset, size_t limit) const;
+
+  /// Adds the line that holds byte `offset` to an error. This counts lines, so it is for errors only.
+  Error locate(const Error& failure, uint64_t offset, size_t length = 1) const;
+
+ private:
+  std::string path_;
+  Descriptor descriptor_;
+  uint64_t size_ = 0;
+};
+
+/// Reads to the end of a file or pipe.
+std::string read_all(int descriptor, std::string_view name);
+std::string read_all(const std::string& path);
+
+void write_all(int descriptor, std::string_view bytes, std::string_view name);
+
+/// A file that is written whole or not at all: the bytes go to a neighbour, which `commit` renames over it.
+/// A device or a pipe cannot be replaced, and is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) const { write_all(descriptor_.number(), bytes, path_); }
+  void commit();
+
+ private:
+  int open();
+
+  std::string path_;
+  std::string draft_;  // empty once committed, and when writing directly
+  Descriptor descriptor_;
+};
+
+}  // namespace weft

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "logical/expr_factory.hpp"
+#include "logical/plan.hpp"
+
+namespace weft {
+
+/// Makes the plan nodes of one query, derives their properties, and owns them.
+class PlanFactory : public ExprFactory {
+ public:
+  static constexpr uint32_t kMaxDepth = 20'000;
+
+  template <class Node>
+  const Plan* add(Node node) {
+    complete(node);
+    return arena().own(std::move(node));
+  }
+
+  /// One row without columns.
+  const Plan* unit() { return add(Values{{}, {}, {{}}}); }
+  const Plan* no_rows(ColumnSet columns) { return add(Values{{}, std::move(columns), {}}); }
+  /// An empty filter vanishes.
+  const Plan* filter(const Plan* input, ExprList conjuncts);
+  /// So does a projection that changes nothing.
+  const Plan* project(const Plan* input, std::vector<Assignment> items);
+  /// The `kept` columns of the input, and the `added` ones.
+  const Plan* project(const Plan* input, const ColumnSet& kept, std::vector<Assignment> added);
+  const Plan* extend(const Plan* input, std::vector<Assignment> added) {
+    return project(input, input->props.outputs, std::move(added));
+  }
+  const Plan* join(JoinType type, const Plan* left, const Plan* right, ExprList on = {});
+  /// One row for each combination of the columns.
+  const Plan* distinct(const Plan* input, ColumnSet columns);
+  /// A call of a built-in aggregate that is known to take these arguments.
+  AggregateCall aggregate_call(std::string_view name, std::vector<ColumnId> args);
+  uint32_t new_with_id() { return with_count_++; }
+
+  /// The same node over other inputs.
+  const Plan* with_inputs(const Plan* plan, std::vector<const Plan*> inputs);
+  const Plan* map_inputs(const Plan* plan, FunctionRef<const Plan*(const Plan*)> change);
+  /// The same node with what `change` makes of each of its own expressions.
+  const Plan* map_expressions(const Plan* plan, FunctionRef<const Expr*(const Expr*)> change);
+
+ private:
+  static void complete(Plan& node);
+
+  uint32_t with_count_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,40 @@
+#include "optimizer/optimizer.hpp"
+
+namespace weft {
+
+Query optimize(Query query, Rewriter rewriter) {
+  const ColumnSet needed = query.outputs();
+  const Plan* plan = inline_single_uses(query.plan, rewriter);
+  plan = simplify_expressions(plan, rewriter);
+  // Before decorrelation, which may have to compute a subquery's outer side once and share it, as it then stands.
+  plan = push_filters(plan, rewriter);
+  plan = prune_columns(plan, needed, rewriter);
+  plan = decorrelate(plan, rewriter);
+  // Again, for the joins that decorrelation made, and the constants that met when projections were crossed.
+  plan = simplify_expressions(plan, rewriter);
+  plan = push_filters(plan, rewriter);
+  // Before join ordering, which sees through a projection only once it computes nothing.
+  plan = prune_columns(plan, needed, rewriter);
+  plan = order_joins(plan, rewriter);
+  plan = push_limits(plan, rewriter);
+  query.plan = make_requests(plan, needed, rewriter);
+  return query;
+}
+
+Substitution definitions_of(const Project& project) {
+  Substitution definitions;
+  for (const Assignment& item : project.items) {
+    if (!item.passes_through()) definitions.emplace(item.id, item.value);
+  }
+  return definitions;
+}
+
+const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make) {
+  // Each level of projections can double an expression, so its growth needs a bound.
+  constexpr size_t kMostNodesAdded = 200;
+  const Expr* inlined = make.substitute(expr, definitions);
+  if (inlined == expr) return expr;
+  return !inlined->is_volatile && inlined->size <= std::max(expr->size, kMostNodesAdded) ? inlined : nullptr;
+}
+
+}  // namespace weft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "logical/plan_factory.hpp"
+#include "optimizer/estimator.hpp"
+#include "optimizer/rules.hpp"
+
+namespace weft {
+
+/// What every pass works with.
+struct Rewriter {
+  PlanFactory& make;
+  Rules& rules;
+  Estimator& estimator;
+};
+
+/// The result has no correlation left, and a `Fetch` in place of each `Scan`, whichever rules are off.
+Query optimize(Query query, Rewriter rewriter);
+
+// The passes. Each keeps the rows of the plan and at least the `needed` columns, and raises no error at run time
+// that the plan it was given would not.
+
+const Plan* inline_single_uses(const Plan* plan, Rewriter rewriter);
+const Plan* simplify_expressions(const Plan* plan, Rewriter rewriter);
+const Plan* push_filters(const Plan* plan, Rewriter rewriter);
+const Plan* decorrelate(const Plan* plan, Rewriter rewriter);
+const Plan* prune_columns(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
+const Plan* order_joins(const Plan* plan, Rewriter rewriter);
+const Plan* push_limits(const Plan* plan, Rewriter rewriter);
+const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
+
+/// What a projection's columns stand for.
+Substitution definitions_of(const Project& project);
+
+/// The expression in terms of a projection's input. Null where that would repeat a volatile or costly computation.
+const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make);
+
+}  // namespace weft

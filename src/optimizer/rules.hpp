@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+/// Every optional rewrite. `docs/plans.md` says what each does.
+enum class Rule : uint8_t {
+  InlineView,
+  FoldConstants,
+  UnwrapCast,
+  SimplifyConnective,
+  CancelNegation,
+  ColumnOnLeft,
+  FactorOr,
+  ImplyFromOr,
+  MergeFilters,
+  FilterUnderProject,
+  FilterIntoJoinInput,
+  FilterIntoUnion,
+  FilterUnderAggregate,
+  FilterUnderSort,
+  Prefilter,
+  FilterUnderUnnest,
+  ProductToJoin,
+  FilterIntoProductInput,
+  OuterToInner,
+  FalseToEmpty,
+  ExistsToSemi,
+  NotExistsToAnti,
+  InToSemi,
+  NotInToAnti,
+  GroupCorrelatedAggregate,
+  LiftCorrelation,
+  FuseProjects,
+  PruneColumns,
+  LimitUnderProject,
+  TopN,
+  OrderJoins,
+  MergeRequests,
+  PlanCost,
+};
+
+/// In the order of `Rule`. Users write these in scripts, so a code is never changed or reused.
+inline constexpr auto kRuleCodes = std::to_array<std::string_view>(
+    {"INLINE-001", "EXPR-001",  "EXPR-009", "PRED-001",   "PRED-002",  "PRED-003", "PRED-007", "PRED-008", "SEL-002",
+     "SEL-003",    "SEL-005",   "SEL-006",  "SEL-007",    "SEL-008",   "SEL-011",  "NEST-002", "JOIN-001", "JOIN-002",
+     "JOIN-004",   "EMPTY-001", "SUBQ-001", "SUBQ-002",   "SUBQ-003",  "SUBQ-004", "SUBQ-005", "SUBQ-006", "PROJ-002",
+     "PROJ-004",   "LIM-001",   "LIM-003",  "JOIN-ORDER", "MERGE-REQ", "PLAN-COST"});
+static_assert(kRuleCodes.size() == static_cast<size_t>(Rule::PlanCost) + 1);
+
+/// Which rules may fire in a query, and which did.
+class Rules {
+ public:
+  void disable(Rule rule) { disabled_.set(static_cast<size_t>(rule)); }
+  void disable(std::string_view code);
+  void disable_all() { disabled_.set(); }
+
+  bool enabled(Rule rule) const { return !disabled_[static_cast<size_t>(rule)]; }
+  /// For a rule that applies: says whether to go ahead, and if so notes that it fired.
+  bool fire(Rule rule);
+  /// In the order of their first firing.
+  const std::vector<std::string_view>& fired() const { return fired_; }
+
+ private:
+  std::bitset<kRuleCodes.size()> disabled_;
+  std::vector<std::string_view> fired_;
+};
+
+}  // namespace weft

@@ -1,0 +1,131 @@
+#include "sources/files/file_source.hpp"
+
+#include <filesystem>
+
+#include "formats/csv/csv_table.hpp"
+#include "formats/json/json_table.hpp"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  std::string_view ending;
+  std::shared_ptr<const FileTable> (*open)(const FileSpec&);
+};
+
+constexpr auto kFormats = std::to_array<Format>({{"csv", csv::open_table},
+                                                 {"tsv", csv::open_table},
+                                                 {"json", json::open_table},
+                                                 {"ndjson", json::open_table},
+                                                 {"jsonl", json::open_table}});
+
+const Format* format_named(std::string_view ending) {
+  const auto* found = std::ranges::find(kFormats, ending, &Format::ending);
+  return found == kFormats.end() ? nullptr : found;
+}
+
+const Format* format_of(const fs::path& file) {
+  const std::string ending = lower_case(file.extension().string());
+  return ending.empty() ? nullptr : format_named(ending.substr(1));
+}
+
+Error unknown_format(const std::string& path) {
+  return error(ErrorKind::File, "the ending of {} does not tell its format", printable(path))
+      .hint(fmt::format("known endings are {}; read_csv('...') and read_json('...') read a file with any other",
+                        join(kFormats, ", ", [](const Format& format) { return fmt::format(".{}", format.ending); })));
+}
+
+struct Entry {
+  std::string name;
+  fs::path path;
+};
+
+/// The data files or else the subfolders of a folder, in the order of their names.
+std::vector<Entry> list(const fs::path& folder, bool subfolders) {
+  std::vector<Entry> entries;
+  std::error_code failure;
+  for (fs::directory_iterator each(folder, failure); !failure && each != fs::directory_iterator();
+       each.increment(failure)) {
+    const fs::path& path = each->path();
+    std::error_code ignored;
+    if (path.filename().string().starts_with('.') || each->is_directory(ignored) != subfolders) continue;
+    if (subfolders || format_of(path)) entries.push_back({(subfolders ? path.filename() : path.stem()).string(), path});
+  }
+  if (failure)
+    throw error(ErrorKind::File, "cannot read the folder {}: {}", printable(folder.string()), failure.message());
+  std::ranges::sort(entries, {}, &Entry::path);
+  return entries;
+}
+
+std::optional<fs::path> find_entry(const Identifier& name, const std::vector<Entry>& entries) {
+  const std::vector<const Entry*> found = name.matches(entries, &Entry::name);
+  if (found.size() > 1)
+    throw name.ambiguous(join(found, " or ", [](const Entry* entry) { return entry->path.string(); }));
+  return found.empty() ? std::nullopt : std::optional(found[0]->path);
+}
+
+struct FileRequest : Request {
+  const FileTable* table;
+  std::vector<size_t> columns;
+};
+
+}  // namespace
+
+FileSource::FileSource(std::string name, std::string root) : Source(std::move(name)), root_(std::move(root)) {
+  if (root_.empty()) return;
+  std::error_code failure;
+  const bool is_folder = fs::is_directory(root_, failure);
+  if (failure) throw error(ErrorKind::File, "cannot open {}: {}", printable(root_), failure.message());
+  if (!is_folder && !format_of(root_)) {
+    throw unknown_format(root_).hint("attach a SQLite database as sqlite:PATH, or a .csv, .tsv, .json or .ndjson file");
+  }
+}
+
+std::shared_ptr<const Table> FileSource::find_table(std::span<const Identifier> path, CancelToken& cancel) {
+  std::optional<fs::path> found = root_;
+  if (std::error_code ignored; fs::is_directory(root_, ignored)) {
+    for (size_t i = 0; found && i < path.size(); ++i) found = find_entry(path[i], list(*found, i + 1 < path.size()));
+  } else if (path.size() > 1 || path[0].matches(table_names(cancel), std::identity()).empty()) {
+    return nullptr;
+  }
+  return found ? open_file(found->string(), "", {}, cancel) : nullptr;
+}
+
+std::vector<std::string> FileSource::table_names(CancelToken& /*cancel*/) {
+  if (root_.empty()) return {};
+  // A single file answers to the source's name too.
+  if (std::error_code ignored; !fs::is_directory(root_, ignored)) return {name(), fs::path(root_).stem().string()};
+  std::vector<std::string> names;
+  for (const Entry& entry : list(root_, false)) names.push_back(entry.name);
+  return names;
+}
+
+std::shared_ptr<const Table> FileSource::open_file(const std::string& path, std::string_view format,
+                                                   const Options& options, CancelToken& cancel) {
+  Opened& opened = opened_[{path, std::string(format), options}];
+  std::shared_ptr<const FileTable> table = opened.table.lock();
+  if (table) return table;
+  auto file = std::make_shared<const InputFile>(path);
+  const Format* reader = format.empty() ? format_of(path) : format_named(format);
+  if (!reader) throw unknown_format(path);
+  opened.table = table =
+      reader->open({*this, fs::path(path).stem().string(), std::move(file), options, opened.guessed_wrong, cancel});
+  return table;
+}
+
+Translation FileSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, Arena& arena) {
+  const Scan* scan = fragment.as<Scan>();
+  if (!scan) return {};
+  FileRequest request{{this, scan->table->name(), false}, static_cast<const FileTable*>(scan->table)};
+  for (const Scan::Item& item : scan->columns) request.columns.push_back(item.index);
+  return {arena.own(std::move(request)), scan->props.outputs};
+}
+
+std::unique_ptr<RowSource> FileSource::open(const Request& request, const ReadContext& context) {
+  const auto& scan = static_cast<const FileRequest&>(request);
+  return scan.table->scan(scan.columns, context);
+}
+
+}  // namespace weft

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "types/calendar.hpp"
+
+// Dates, times and intervals, read and written as PostgreSQL does with its default styles.
+namespace weft {
+
+enum class TimeUnit : uint8_t {
+  Microsecond,
+  Millisecond,
+  Second,
+  Minute,
+  Hour,
+  Day,
+  Week,
+  Month,
+  Quarter,
+  Year,
+  Decade,
+  Century,
+  Millennium,
+};
+
+std::optional<TimeUnit> parse_time_unit(std::string_view word);
+Interval one(TimeUnit unit);
+
+/// Which of two numbers before a year is the month, as in 03/04/2031.
+enum class DateOrder : uint8_t { MonthFirst, DayFirst };
+
+/// A date and what follows it, as written.
+struct WrittenInstant {
+  int64_t day = 0;
+  std::optional<int64_t> time;
+  std::optional<int64_t> utc_offset;  // microseconds east
+
+  /// A timestamp without a time zone ignores the offset.
+  Fault to_timestamp(bool with_zone, int64_t& out) const;
+};
+
+Fault parse_instant(std::string_view text, DateOrder order, WrittenInstant& out);
+Fault parse_date(std::string_view text, int64_t& out);
+Fault parse_time(std::string_view text, int64_t& out);
+Fault parse_timestamp(std::string_view text, bool with_zone, int64_t& out);
+/// A number without a unit counts in `bare_unit`.
+Fault parse_interval(std::string_view text, Interval& out, TimeUnit bare_unit = TimeUnit::Second);
+
+void format_date(int64_t day, std::string& out);
+void format_time(int64_t micros, std::string& out);
+void format_timestamp(int64_t micros, bool with_zone, std::string& out);
+void format_interval(const Interval& interval, std::string& out);
+
+}  // namespace weft

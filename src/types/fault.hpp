@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace weft {
+
+/// Why one value could not be computed. The code that computes values returns these and never throws:
+/// the caller knows the place in the query or file, and whether the fault ends the query at all.
+enum class Fault : uint8_t {
+  None,
+  Overflow,
+  DivisionByZero,
+  InvalidText,      // the text does not spell a value of the type
+  InvalidArgument,  // outside the function's domain
+  TooManyRows,
+};
+
+constexpr Fault overflow_if(bool condition) { return condition ? Fault::Overflow : Fault::None; }
+
+}  // namespace weft

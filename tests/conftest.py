@@ -1,0 +1,34 @@
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from harness import postgres
+
+
+@pytest.fixture(scope="session")
+def server() -> Iterator[postgres.Database]:
+    """Its defaults differ from Weft's on purpose."""
+    with postgres.server(timezone="Asia/Kolkata", datestyle="ISO, DMY") as database:
+        yield database
+
+
+@pytest.fixture
+def database(server: postgres.Database) -> postgres.Database:
+    """An empty database that sorts text by the rules of English."""
+    return server.create(f"test_{os.urandom(6).hex()}", "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
+    """CI has every tool, so a skip there is a fault. Only test data from outside the project may be absent."""
+    outcome: Any = yield
+    report = outcome.get_result()
+    if report.skipped and os.environ.get("CI") == "true" and not item.get_closest_marker("outside_data"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped under CI=true: {report.longrepr[2]}"
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "outside_data: reads files that are not part of the project")

@@ -1,0 +1,11 @@
+"""Where things are."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build/release"))
+WEFT = BUILD / "weft"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weft"
+GENERATOR_PYTHON = CACHE / "tpch/bin/python"
+DUCKDB = CACHE / "duckdb/bin/duckdb"

@@ -1,0 +1,85 @@
+"""A PostgreSQL server of one's own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg import sql
+
+PASSWORD = "correct-horse"
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def program(name: str) -> str:
+    """Debian keeps the server's programs off the PATH."""
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return str(debian[-1]) if debian else name
+
+
+@dataclass
+class Database:
+    port: int
+    name: str = "postgres"
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://postgres:{PASSWORD}@127.0.0.1:{self.port}/{self.name}"
+
+    def connect(self) -> psycopg.Connection[Any]:
+        return psycopg.connect(self.url, autocommit=True, options="-c timezone=UTC", client_encoding="UTF8")
+
+    def execute(self, statements: str) -> list[Any]:
+        with self.connect() as connection:
+            cursor = connection.execute(statements.encode())
+            return cursor.fetchall() if cursor.description else []
+
+    def create(self, name: str, options: str = "") -> "Database":
+        """Another database on the same server."""
+        with self.connect() as connection:
+            connection.execute(sql.SQL("CREATE DATABASE {} TEMPLATE template0 " + options).format(sql.Identifier(name)))
+        return Database(self.port, name)
+
+    def load_csv(self, table: str, path: Path) -> None:
+        statement = sql.SQL("COPY {} FROM STDIN (FORMAT csv, HEADER)").format(sql.Identifier(table))
+        with self.connect() as connection, connection.cursor().copy(statement) as copy, path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                copy.write(chunk)
+
+
+@contextmanager
+def server(**settings: str) -> Iterator[Database]:
+    # The server refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="weft-postgres-") as folder:
+        def control(name: str, *arguments: str) -> None:
+            subprocess.run([program(name), "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True,
+                           stdout=subprocess.DEVNULL)
+
+        Path(folder, "password").write_text(PASSWORD)
+        for path in [folder, f"{folder}/password"] if user else []:
+            shutil.chown(path, user)
+        control("initdb", "--username=postgres", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8",
+                "--locale=C.UTF-8", "--no-sync")
+        port = free_port()
+        settings = {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off",
+                    "jit": "off", **settings}
+        with open(f"{folder}/data/postgresql.conf", "a") as file:
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+        control("pg_ctl", "--log=log", "--wait", "start")
+        try:
+            yield Database(port)
+        finally:
+            control("pg_ctl", "--mode=immediate", "--wait", "stop")
