@@ -28,6 +28,7 @@ struct TableColumn {
   std::string name;
   Type type;
   bool not_null = false;
+  bool in_primary_key = false;
   std::string warning;  // for a query that reads the column
 };
 

@@ -53,7 +53,7 @@ class UnnestStage final : public Stage {
     if (std::ranges::any_of(args_, [&](const ColumnPtr& arg) { return arg->is_null(row); })) return 0;
     if (!unnest_.is_series()) return args_[0]->at<ListRef>(row).size;
     const int64_t step = args_[2]->at<int64_t>(row);
-    if (step == 0) throw error(ErrorKind::InvalidValue, "the step of generate_series cannot be zero");
+    if (step == 0) throw error(ErrorKind::InvalidValue, "the step of generate_series cannot be zero").at(unnest_.span);
     const Int128 distance = Int128{args_[1]->at<int64_t>(row)} - args_[0]->at<int64_t>(row);
     return distance != 0 && (distance < 0) != (step < 0) ? 0 : (distance / step) + 1;
   }

@@ -186,6 +186,7 @@ struct Unnest final : PlanOf<PlanKind::Unnest> {
   std::vector<ColumnId> args;
   ColumnId value;
   ColumnId ordinal;
+  Span span;
 
   bool is_series() const { return args.size() > 1; }
 };

@@ -123,6 +123,16 @@ struct Derive {
   Properties operator()(const Reuse& reuse) const { return {ColumnSet::of(reuse.columns, &Reuse::Item::id)}; }
 };
 
+ExprList expressions_of(const Plan& plan) {
+  if (const Filter* filter = plan.as<Filter>()) return filter->conjuncts;
+  if (const Join* join = plan.as<Join>()) return join->on + join->test;
+  ExprList values;
+  if (const Project* project = plan.as<Project>()) {
+    for (const Assignment& item : project->items) values.push_back(item.value);
+  }
+  return values;
+}
+
 ColumnSet columns_read(const Aggregate& aggregate) {
   std::vector<ColumnId> ids(aggregate.keys.begin(), aggregate.keys.end());
   for (const AggregateCall& call : aggregate.calls) {
@@ -135,20 +145,18 @@ ColumnSet columns_read(const Aggregate& aggregate) {
 
 }  // namespace
 
+bool can_fail(const Plan& plan) {
+  return std::ranges::any_of(expressions_of(plan), &Expr::can_fail) ||
+         std::ranges::any_of(plan.inputs, [](const Plan* input) { return can_fail(*input); });
+}
+
 ColumnSet columns_read(const Plan& plan) {
   switch (plan.kind) {
-    case PlanKind::Filter: return columns_of(plan.to<Filter>().conjuncts);
-    case PlanKind::Project: {
-      ExprList values;
-      for (const Assignment& item : plan.to<Project>().items) values.push_back(item.value);
-      return columns_of(values);
-    }
-    case PlanKind::Join: return columns_of(plan.to<Join>().on + plan.to<Join>().test);
     case PlanKind::Aggregate: return columns_read(plan.to<Aggregate>());
     case PlanKind::Sort: return ColumnSet::of(plan.to<Sort>().keys, &SortKey::column);
     case PlanKind::TopN: return plan.to<TopN>().partition | ColumnSet::of(plan.to<TopN>().order, &SortKey::column);
     case PlanKind::Unnest: return ColumnSet(plan.to<Unnest>().args);
-    default: return {};
+    default: return columns_of(expressions_of(plan));
   }
 }
 

@@ -9,7 +9,7 @@ import duckdb
 
 def main(scale: float, folder: Path) -> None:
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-    db.execute("CALL dbgen(sf = ?)", [scale])
+    db.execute(f"CALL dbgen(sf = {scale})")
     columns = {}
     for (table,) in db.execute("SHOW TABLES").fetchall():
         db.table(table).write_csv(str(folder / "csv" / f"{table}.csv"), header=True)

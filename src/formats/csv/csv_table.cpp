@@ -38,7 +38,7 @@ class CsvTable final : public FileTable {
     is_guessed_ = types == 0 && !sampled_all;
     for (size_t i = 0; i < width(); ++i) {
       const std::string& doubt = formats_[i].doubt;
-      add_column({layout_.names[i], formats_[i].type, false,
+      add_column({layout_.names[i], formats_[i].type, false, false,
                   doubt.empty() ? ""
                                 : fmt::format("{}: column \"{}\" stays text, since {}", printable(file_->path()),
                                               printable(layout_.names[i]), doubt)});

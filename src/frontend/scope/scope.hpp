@@ -14,6 +14,7 @@ namespace weft {
 struct NamedRelation {
   std::vector<std::string> path;  // an alias, or source, schema and table; any ending of it names the relation
   std::vector<ResultColumn> columns;
+  ColumnSet primary_key;
 };
 
 /// The names that one level of a query can use.

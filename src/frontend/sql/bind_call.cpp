@@ -146,7 +146,7 @@ Query Binder::series(const std::string& name, ExprList args, Span span, Block& b
   std::vector<ColumnId> ids = block.compute(plan, values);
   const std::vector<ResultColumn> columns = {{name, make_.new_column(name, type)},
                                              {"ordinality", make_.new_column("ordinality", TypeId::BigInt)}};
-  return {make_.add(Unnest{plan, std::move(ids), columns[0].id, columns[1].id}), columns};
+  return {make_.add(Unnest{plan, std::move(ids), columns[0].id, columns[1].id, span}), columns};
 }
 
 }  // namespace weft::sql

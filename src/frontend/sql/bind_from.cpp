@@ -90,14 +90,18 @@ Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<st
                               const PgQuery__Alias* alias) {
   const std::string prefix = (alias ? syntax_.name(alias->aliasname) : path.back()) + '.';
   Scan scan{{}, table.get()};
+  ColumnSet primary_key;
   Query query;
   for (const TableColumn& column : table->columns()) {
     query.columns.push_back({column.name, make_.new_column(prefix + column.name, column.type)});
     scan.columns.push_back({query.columns.back().id, scan.columns.size(), column.not_null});
+    if (column.in_primary_key) primary_key.insert(query.columns.back().id);
   }
   make_.arena().own(std::move(table));
   query.plan = make_.add(std::move(scan));
-  return named(std::move(query), std::move(path), alias);
+  FromItem item = named(std::move(query), std::move(path), alias);
+  item.names.relations[0].primary_key = std::move(primary_key);
+  return item;
 }
 
 Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range, Block& lateral) {
@@ -248,7 +252,7 @@ const Plan* Binder::join_plans(PgQuery__JoinType type, const Plan* left, const P
       continue;
     }
     const Plan*& side = reads_left ? left : right;
-    side = block.join_subqueries(side, conjunct->columns);
+    side = block.join_subqueries(side, *conjunct);
     plain.push_back(conjunct);
   }
   return make_.join(is_full ? JoinType::Full : JoinType::Left, left, right, plain);

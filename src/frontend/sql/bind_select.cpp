@@ -40,15 +40,17 @@ Query Binder::bind_select(const Select& select, Block* outer) {
   block.allows_series = false;
   std::vector<NamedExpr> keys;
   for (const Node* key : Nodes(select.group_clause, select.n_group_clause)) bind_group_key(*key, output, block, keys);
-  const Expr* having = select.having_clause ? bind_condition(*select.having_clause, "HAVING", block) : nullptr;
+  const Expr* having =
+      select.having_clause ? bind_condition(*select.having_clause, "HAVING", block) : make_.boolean(true);
   bind_ordering(select, output, block);
 
-  if (having || !keys.empty() || block.has_aggregates()) {
-    plan = block.group(plan, keys);
-    if (having) plan = block.filter(plan, conjuncts_of(block.over_groups(having)));
-    for (NamedExpr& column : output.columns) column.value = block.over_groups(column.value);
-    for (NamedExpr& key : output.distinct_on) key.value = block.over_groups(key.value);
-    for (OrderItem& item : output.order) item.key.value = block.over_groups(item.key.value);
+  if (select.having_clause || !keys.empty() || block.has_aggregates()) {
+    std::vector<const Expr**> above = {&having};
+    for (NamedExpr& column : output.columns) above.push_back(&column.value);
+    for (NamedExpr& key : output.distinct_on) above.push_back(&key.value);
+    for (OrderItem& item : output.order) above.push_back(&item.key.value);
+    plan = block.group(plan, std::move(keys), above);
+    plan = block.filter(plan, conjuncts_of(having));
   }
   return finish(select, plan, output, block);
 }
@@ -79,6 +81,11 @@ std::vector<NamedExpr> Binder::bind_targets(Nodes targets, Block& block) {
 /// The name that PostgreSQL gives a column without `AS`, except that a source's own letter case is kept.
 std::string Binder::column_name(const Node& node, const Block& block) {
   const auto or_else = [&](const Node* inner, std::string_view fallback) {
+    // The name of an inner cast or CASE is only a fallback too.
+    while (inner &&
+           (inner->node_case == PG_QUERY__NODE__NODE_TYPE_CAST || inner->node_case == PG_QUERY__NODE__NODE_CASE_EXPR)) {
+      inner = inner->node_case == PG_QUERY__NODE__NODE_TYPE_CAST ? inner->type_cast->arg : inner->case_expr->defresult;
+    }
     const std::string name = inner ? column_name(*inner, block) : std::string(kNoName);
     return name == kNoName ? std::string(fallback) : name;
   };

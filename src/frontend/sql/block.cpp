@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "logical/properties.hpp"
+
 namespace weft::sql {
 namespace {
 
@@ -75,15 +77,46 @@ ColumnSet Block::subquery_inputs(const Expr& expr) const {
   return inputs;
 }
 
-const Plan* Block::join_subqueries(const Plan* plan, const ColumnSet& columns) {
-  for (const ColumnId id : columns) {
-    const auto found = subquery_of_.find(id);
-    if (found == subquery_of_.end() || plan->props.outputs.contains(id)) continue;
-    const Subquery& subquery = subqueries_[found->second];
-    plan = join_subqueries(plan, columns_of(subquery.test) | subquery.plan->props.outer);
-    plan = make_.add(Join{{{plan, subquery.plan}}, subquery.type, {}, subquery.test, subquery.mark});
+const Plan* Block::join_subqueries(const Plan* plan, const Expr& expr, const Expr* reached) {
+  const auto is_missing = [&](ColumnId id) { return subquery_of_.contains(id) && !plan->props.outputs.contains(id); };
+  if (std::ranges::none_of(expr.columns, is_missing)) return plan;
+  if (expr.is_column()) return join_subquery(plan, subqueries_[subquery_of_[expr.column]], reached);
+  if (expr.kind == ExprKind::Let) {
+    plan = join_subqueries(plan, *expr.args[0], reached);
+    return join_subqueries(plan, *make_.substitute(expr.args[1], {{expr.column, expr.args[0]}}), reached);
+  }
+
+  const auto is = [&](const Expr* test, bool truth) {
+    return make_.call("$not_distinct", {test, make_.boolean(truth)});
+  };
+  const auto and_then = [&](const Expr* test) {
+    constexpr size_t kLargestGuard = 1000;
+    if (test->is_volatile || test->size + (reached ? reached->size : 0) > kLargestGuard) return reached;
+    return reached ? make_.form(ExprKind::Case, {reached, test, make_.boolean(false)}) : test;
+  };
+  for (size_t i = 0; i < expr.args.size(); ++i) {
+    const Expr* arg = expr.args[i];
+    const bool is_branch = expr.kind == ExprKind::Case && i % 2 == 1;
+    plan = join_subqueries(plan, *arg, is_branch ? and_then(expr.args[i - 1]) : reached);
+    if (is_branch) reached = and_then(make_.negation(is(expr.args[i - 1], true)));
+    if (expr.kind == ExprKind::Coalesce) reached = and_then(make_.is_null(arg));
+    if (expr.kind == ExprKind::And || expr.kind == ExprKind::Or)
+      reached = and_then(make_.negation(is(arg, expr.kind == ExprKind::Or)));
   }
   return plan;
+}
+
+/// A subquery that can fail on some outer values is run only for the rows that reach it.
+const Plan* Block::join_subquery(const Plan* plan, const Subquery& subquery, const Expr* reached) {
+  for (const Expr* test : subquery.test) plan = join_subqueries(plan, *test, reached);
+  Join join{{{plan, subquery.plan}}, subquery.type, {}, subquery.test, subquery.mark};
+  const bool keeps_rows = subquery.type == JoinType::Mark || subquery.plan->props.at_most_one_row;
+  const bool is_correlated_and_fails = !subquery.plan->props.outer.empty() && can_fail(*subquery.plan);
+  if (reached && keeps_rows && (is_correlated_and_fails || std::ranges::any_of(subquery.test, &Expr::can_fail))) {
+    join.inputs[1] = make_.join(JoinType::Inner, make_.filter(make_.unit(), {reached}), subquery.plan);
+    if (join.type == JoinType::Inner) join.type = JoinType::Left;
+  }
+  return make_.add(std::move(join));
 }
 
 const Plan* Block::filter(const Plan* plan, const ExprList& conjuncts) {
@@ -92,12 +125,12 @@ const Plan* Block::filter(const Plan* plan, const ExprList& conjuncts) {
   ExprList later;
   for (const Expr* conjunct : conjuncts) (has_subqueries(*conjunct) ? later : plain).push_back(conjunct);
   plan = make_.filter(plan, plain);
-  for (const Expr* conjunct : later) plan = make_.filter(join_subqueries(plan, conjunct->columns), {conjunct});
+  for (const Expr* conjunct : later) plan = make_.filter(join_subqueries(plan, *conjunct), {conjunct});
   return plan;
 }
 
 std::vector<ColumnId> Block::compute(const Plan*& plan, std::span<const NamedExpr> values) {
-  for (const NamedExpr& item : values) plan = join_subqueries(plan, item.value->columns);
+  for (const NamedExpr& item : values) plan = join_subqueries(plan, *item.value);
   std::vector<ColumnId> ids;
   std::vector<Assignment> added;
   for (const auto& [name, value] : values) {
@@ -116,8 +149,26 @@ std::vector<ColumnId> Block::compute(const Plan*& plan, std::span<const NamedExp
   return ids;
 }
 
-const Plan* Block::group(const Plan* plan, std::span<const NamedExpr> keys) {
-  std::vector<NamedExpr> values(keys.begin(), keys.end());
+/// A table's primary key settles its other columns, so grouping by those too changes no group.
+void Block::add_dependent_keys(std::vector<NamedExpr>& keys, const ColumnSet& wanted) const {
+  ColumnSet grouped;
+  for (const NamedExpr& key : keys) {
+    if (key.value->is_column()) grouped.insert(key.value->column);
+  }
+  for (const NamedRelation& relation : scope_.names().relations) {
+    if (relation.primary_key.empty() || !relation.primary_key.subset_of(grouped)) continue;
+    for (const ResultColumn& column : relation.columns) {
+      if (wanted.contains(column.id)) keys.push_back({column.name, make_.column(column.id)});
+    }
+  }
+}
+
+const Plan* Block::group(const Plan* plan, std::vector<NamedExpr> keys, std::span<const Expr** const> above) {
+  ColumnSet wanted;
+  for (const Expr** expr : above) wanted |= (*expr)->columns | subquery_inputs(**expr);
+  add_dependent_keys(keys, wanted);
+
+  std::vector<NamedExpr> values = keys;
   for (const AggregateUse& use : aggregates_) {
     for (const Expr* input : use.inputs) values.push_back({"input", input});
   }
@@ -134,6 +185,7 @@ const Plan* Block::group(const Plan* plan, std::span<const NamedExpr> keys) {
     if (call.filter) call.filter = *next++;
   }
   ungrouped_ = rows - aggregate.keys;
+  for (const Expr** expr : above) *expr = over_groups(*expr);
   return make_.add(std::move(aggregate));
 }
 

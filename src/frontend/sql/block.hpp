@@ -52,19 +52,23 @@ class Block {
   bool has_subqueries(const Expr& expr) const;
   /// The columns that the expression's subqueries read from outside.
   ColumnSet subquery_inputs(const Expr& expr) const;
-  /// Joins in the subqueries that make any of the columns.
-  const Plan* join_subqueries(const Plan* plan, const ColumnSet& columns);
+  /// Joins in the expression's subqueries.
+  const Plan* join_subqueries(const Plan* plan, const Expr& expr) { return join_subqueries(plan, expr, nullptr); }
 
   const Plan* filter(const Plan* plan, const ExprList& conjuncts);
   /// Extends the plan to have a column for each value.
   std::vector<ColumnId> compute(const Plan*& plan, std::span<const NamedExpr> values);
 
-  /// Groups the plan by the keys, and computes every aggregate that has been noted.
-  const Plan* group(const Plan* plan, std::span<const NamedExpr> keys);
-  /// An expression over the rows, as one over their groups.
-  const Expr* over_groups(const Expr* expr);
+  /// Groups the plan by the keys, and computes every aggregate that has been noted. Each expression `above`
+  /// is changed from one over the rows to one over their groups.
+  const Plan* group(const Plan* plan, std::vector<NamedExpr> keys, std::span<const Expr** const> above);
 
  private:
+  /// `reached` is true for the rows that compute the expression, or null if all do.
+  const Plan* join_subqueries(const Plan* plan, const Expr& expr, const Expr* reached);
+  const Plan* join_subquery(const Plan* plan, const Subquery& subquery, const Expr* reached);
+  void add_dependent_keys(std::vector<NamedExpr>& keys, const ColumnSet& wanted) const;
+  const Expr* over_groups(const Expr* expr);
   bool owns_any(const ColumnSet& columns) const;
   Error not_grouped(ColumnId id, Span span) const;
 

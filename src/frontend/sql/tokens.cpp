@@ -58,6 +58,7 @@ class Outline {
       case PG_QUERY__TOKEN__JOIN:
       case ',': level.expects_table = level.in_from; break;
       case PG_QUERY__TOKEN__SELECT: level.in_select = true; [[fallthrough]];
+      case PG_QUERY__TOKEN__VALUES:
       case PG_QUERY__TOKEN__GROUP_P:
       case PG_QUERY__TOKEN__ORDER:
       case PG_QUERY__TOKEN__LIMIT:

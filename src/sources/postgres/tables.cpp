@@ -23,7 +23,7 @@ struct Relation {
   std::string oid, schema, name;
   bool is_visible;
   std::optional<double> rows, bytes;
-  bool enforces_not_null;
+  bool enforces_constraints;
 };
 
 /// A domain counts as its base type.
@@ -31,7 +31,9 @@ constexpr const char* kColumns = R"(
   SELECT a.attname, a.attnotnull, CASE WHEN b.typcategory = 'A' THEN greatest(a.attndims, t.typndims, 1) ELSE 0 END,
          CASE WHEN b.typcategory = 'A' THEN b.typelem ELSE b.oid END,
          CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END,
-         coalesce(l.collisdeterministic, true), s.n_distinct, s.null_frac
+         coalesce(l.collisdeterministic, true), s.n_distinct, s.null_frac,
+         EXISTS (SELECT FROM pg_catalog.pg_constraint k
+                 WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND a.attnum = ANY (k.conkey))
   FROM pg_catalog.pg_attribute a
   JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
   JOIN pg_catalog.pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
@@ -52,10 +54,11 @@ struct Attribute {
   int64_t dimensions, type, modifier;
   bool equal_means_same_bytes;
   std::optional<double> distinct, null_fraction;
+  bool in_primary_key;
 
   static Attribute of(const TextRow& row) {
     return {row[0],        row[1] == "t",  std::stoll(row[2]), std::stoll(row[3]), std::stoll(row[4]),
-            row[5] == "t", number(row[6]), number(row[7])};
+            row[5] == "t", number(row[6]), number(row[7]),     row[8] == "t"};
   }
 };
 
@@ -67,7 +70,7 @@ class PostgresTable final : public RemoteTable {
     const double likely_row_bytes = 28 + (10 * static_cast<double>(attributes.size()));
     if (relation.rows > 0) rows_ = relation.rows;
     if (relation.bytes) rows_ = *relation.bytes / likely_row_bytes;
-    for (const TextRow& row : attributes) add(Attribute::of(row), relation.enforces_not_null, stores_utf8);
+    for (const TextRow& row : attributes) add(Attribute::of(row), relation.enforces_constraints, stores_utf8);
   }
 
   std::optional<double> row_count() const override { return rows_; }
@@ -75,7 +78,7 @@ class PostgresTable final : public RemoteTable {
 
  private:
   /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
-  void add(const Attribute& attribute, bool enforces_not_null, bool stores_utf8) {
+  void add(const Attribute& attribute, bool enforces_constraints, bool stores_utf8) {
     const std::optional<Type> known = type_for(attribute.type, attribute.modifier);
     Type type = known.value_or(TypeId::Text);
     for (int64_t i = 0; i < attribute.dimensions; ++i) type = Type::list(type);
@@ -89,7 +92,9 @@ class PostgresTable final : public RemoteTable {
     } else if (!type.is_nested() && !type.is_json()) {
       remote.for_equality = remote.for_order = remote.value;
     }
-    add_remote_column({attribute.name, type, attribute.not_null && enforces_not_null}, std::move(remote));
+    add_remote_column({attribute.name, type, attribute.not_null && enforces_constraints,
+                       attribute.in_primary_key && enforces_constraints},
+                      std::move(remote));
 
     // A negative count is a fraction of the rows.
     ColumnStatistics& statistics = statistics_.emplace_back(ColumnStatistics{.null_fraction = attribute.null_fraction});

@@ -30,18 +30,20 @@ class SqliteTable final : public RemoteTable {
       : RemoteTable(source, entry[0], quote(entry[0], '"')) {
     const bool is_view = entry[1] == "1";
     const bool is_utf8 = database.query("PRAGMA encoding")[0][0] == "UTF-8";
-    const std::string sql = fmt::format("SELECT name, type, \"notnull\" FROM pragma_table_xinfo({}) WHERE hidden <> 1",
-                                        quote(name(), '\''));
+    const std::string sql = fmt::format(
+        "SELECT name, type, \"notnull\", pk > 0 FROM pragma_table_xinfo({}) WHERE hidden <> 1", quote(name(), '\''));
     for (const TextRow& column : database.query(sql)) {
       // Alone, a quoted name that is no column would be taken for a string.
       RemoteColumn remote{sql_name() + '.' + quote(column[0], '"')};
-      // A view's column has the declaration of only the first part of a UNION, and none if it is computed.
-      const std::optional<Type> declared = is_view && column[1] == "BLOB" ? std::nullopt : declared_type(column[1]);
+      // In a view, BLOB can stand for a column of no particular type.
+      std::optional<Type> declared = is_view && column[1] == "BLOB" ? std::nullopt : declared_type(column[1]);
+      // A time stored as a number could count seconds, milliseconds or Julian days, so it stays a number.
+      if (declared && declared->is_instant() && starts_with_number(database, remote.value)) declared.reset();
       if (!is_view && declared == TypeId::BigInt) remote.for_equality = remote.for_order = remote.value;
       if (!is_view && declared == TypeId::Text) remote.for_equality = remote.value + " COLLATE BINARY";
       if (declared == TypeId::Text && is_utf8) remote.for_order = remote.for_equality;
       const Type type = declared ? *declared : type_of_values(database, remote.value);
-      add_remote_column({column[0], type, column[2] == "1"}, std::move(remote));
+      add_remote_column({column[0], type, column[2] == "1", column[3] == "1"}, std::move(remote));
     }
     if (!is_view) survey(database, entry[2] != "1");
   }
@@ -52,6 +54,12 @@ class SqliteTable final : public RemoteTable {
   }
 
  private:
+  bool starts_with_number(const Database& database, const std::string& column) const {
+    const std::vector<TextRow> first =
+        database.query(fmt::format("SELECT typeof({0}) FROM {1} WHERE {0} IS NOT NULL LIMIT 1", column, sql_name()));
+    return !first.empty() && (first[0][0] == "integer" || first[0][0] == "real");
+  }
+
   Type type_of_values(const Database& database, const std::string& column) const {
     const std::string kinds =
         database.query(fmt::format("SELECT group_concat(DISTINCT typeof({})) FROM {}", column, sql_name()))[0][0];

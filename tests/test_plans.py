@@ -1,0 +1,93 @@
+"""What the optimizer does, as --explain shows it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from harness.paths import ROOT
+from harness.process import attach, weft
+
+EXAMPLES = attach(shop=f"sqlite:{ROOT}/examples/shop.db", files=ROOT / "examples")
+
+# For each rule, a query that it fires on.
+RULES = {
+    "INLINE-001": "WITH t AS (SELECT * FROM stores) SELECT id FROM t",
+    "EXPR-001": "SELECT id FROM stores WHERE id > 1 + 1",
+    "EXPR-009": "SELECT sku FROM sales WHERE day < timestamp '2031-03-05'",
+    "PRED-001": "SELECT id FROM stores WHERE id = 1 OR false",
+    "PRED-002": "SELECT id FROM stores WHERE NOT NOT id = 1",
+    "PRED-003": "SELECT id FROM stores WHERE 2 < id",
+    "PRED-007": "SELECT sku FROM sales WHERE (store = 1 AND quantity = 2) OR (store = 1 AND quantity = 6)",
+    "PRED-008": "SELECT sku FROM sales, stores WHERE (store = 1 AND id = 2) OR (store = 2 AND id = 1)",
+    "SEL-002": "SELECT * FROM (SELECT * FROM stores WHERE id > 1) t WHERE id < 4",
+    "SEL-003": "SELECT * FROM (SELECT lower(city) AS c FROM stores) t WHERE c = 'oslo'",
+    "SEL-005": "SELECT sku FROM sales LEFT JOIN stores ON id = store WHERE quantity > 5",
+    "SEL-006": "SELECT * FROM (SELECT id FROM stores UNION ALL SELECT store FROM sales) t WHERE id = 1",
+    "SEL-007": "SELECT store, count(*) FROM sales GROUP BY store HAVING store = 1",
+    "SEL-008": "SELECT * FROM (SELECT * FROM stores ORDER BY city) t WHERE id > 3",
+    "SEL-011": "SELECT sku FROM sales JOIN stores ON id = store WHERE quantity * 2 > 10",
+    "NEST-002": "SELECT tag FROM products, unnest(tags) tag WHERE tag <> sku AND (price > 10 OR tag IS NULL) AND price > 9",
+    "JOIN-001": "SELECT sku FROM sales, stores WHERE id = store",
+    "JOIN-002": "SELECT sku FROM sales, stores WHERE id = store AND city = 'Oslo'",
+    "JOIN-004": "SELECT sku FROM sales LEFT JOIN stores ON id = store WHERE city = 'Oslo'",
+    "EMPTY-001": "SELECT id FROM stores WHERE false",
+    "SUBQ-001": "SELECT id FROM stores WHERE EXISTS (SELECT FROM sales WHERE store = id)",
+    "SUBQ-002": "SELECT id FROM stores WHERE NOT EXISTS (SELECT FROM sales WHERE store = id AND quantity > 5)",
+    "SUBQ-003": "SELECT id FROM stores WHERE id IN (SELECT store FROM sales WHERE quantity > 5)",
+    "SUBQ-004": "SELECT id FROM stores WHERE city NOT IN (SELECT country FROM stores)",
+    "SUBQ-005": "SELECT id, (SELECT count(*) FROM sales WHERE store = id) FROM stores",
+    "SUBQ-006": "SELECT id FROM stores WHERE EXISTS (SELECT FROM sales WHERE store > id)",
+    "PROJ-002": "SELECT lower(c) FROM (SELECT upper(city) AS c FROM stores) t",
+    "PROJ-004": "SELECT id FROM stores",
+    "LIM-001": "SELECT upper(sku) FROM sales LIMIT 2",
+    "LIM-003": "SELECT id FROM stores ORDER BY city LIMIT 2",
+    "JOIN-ORDER": "SELECT name, city FROM products p, stores, sales s WHERE s.sku = p.sku AND store = id",
+    "MERGE-REQ": "SELECT id FROM stores WHERE city = 'Oslo'",
+    "PLAN-COST": "SELECT count(*) FROM stores LEFT JOIN (SELECT s.* FROM sales s, sales t) u ON id = store",
+}
+
+
+def explain(query: str, *options: str) -> Any:
+    return weft(query, *EXAMPLES, "--explain", "--format=json", *options).json()
+
+
+def nodes(node: Any) -> Iterator[Any]:
+    yield node
+    for child in node["children"]:
+        yield from nodes(child)
+
+
+@pytest.mark.parametrize("code", RULES)
+def test_rule_fires_and_keeps_the_answer(code: str) -> None:
+    query = RULES[code]
+    assert code in explain(query)["rules"]
+    assert code not in explain(query, "--disable-rule", code)["rules"]
+    assert sorted(weft(query, *EXAMPLES).rows()) == sorted(weft(query, *EXAMPLES, "--disable-rule", code).rows())
+
+
+def test_manual_lists_the_rules() -> None:
+    defined = re.findall(r'"([A-Z]+-\w+)"', (ROOT / "src/optimizer/rules.hpp").read_text())
+    assert re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE) == defined == list(RULES)
+
+
+def test_joins_avoid_a_product() -> None:
+    joins = [node for node in nodes(explain(RULES["JOIN-ORDER"])["plan"]) if "Join" in node["op"]]
+    assert [join["op"] for join in joins] == ["HashJoin", "HashJoin"]
+    assert all(join["build"] in ("left", "right") and join["estimate"] == 11 for join in joins)
+
+
+def test_no_optimize_fires_no_rule() -> None:
+    assert explain(RULES["JOIN-ORDER"], "--no-optimize")["rules"] == []
+
+
+def test_request_shows_what_is_pushed() -> None:
+    def request(*options: str) -> tuple[str, str]:
+        plan = explain("SELECT id FROM stores WHERE id > 2 AND city LIKE 'O%'", *options)["plan"]
+        (node,) = (node for node in nodes(plan) if node["op"] == "Request")
+        return node["source"], node["text"]
+
+    scan = 'SELECT "stores"."id", "stores"."city" FROM "stores"'
+    assert request() == ("shop", scan + ' WHERE "stores"."id" > 2')
+    assert request("--no-pushdown") == ("shop", scan)

@@ -1,0 +1,75 @@
+"""SQLite as a source."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness.process import attach, weft
+
+
+def source(folder: Path, setup: str) -> list[str]:
+    with closing(sqlite3.connect(folder / "a.db")) as database:
+        database.executescript(setup)
+    return attach(lite=f"sqlite:{folder / 'a.db'}")
+
+
+@pytest.mark.parametrize("declared, stored, read", [
+    ("INTEGER", ["-9223372036854775808", "'7'"], ["-9223372036854775808", "7"]),
+    ("DECIMAL(10, 2)", ["7", "7.5", "0.1 + 0.2"], ["7.00", "7.50", "0.30"]),
+    ("NUMERIC", ["7", "7.125"], ["7", "7.125"]),
+    ("REAL", ["1", "1e999"], ["1", "Infinity"]),
+    ("BOOLEAN", ["0", "1", "'true'"], ["f", "t", "t"]),
+    ("DATE", ["'2031-03-04'", "'2031-03-04 00:00:00'"], ["2031-03-04", "2031-03-04"]),
+    ("DATETIME", ["'2031-03-04T05:06:07+02:00'"], ["2031-03-04 03:06:07"]),
+    ("DATETIME", ["1700000000"], ["1700000000"]),
+    ("BLOB", ["x'00ff'"], ["\\x00ff"]),
+    ("", ["1", "2.5"], ["1", "2.5"]),
+    ("", ["1", "'a'"], ["1", "a"]),
+])
+def test_types(tmp_path: Path, declared: str, stored: list[str], read: list[str]) -> None:
+    lite = source(tmp_path, f"CREATE TABLE t (v {declared}); INSERT INTO t VALUES ({'), ('.join(stored)})")
+    assert weft("SELECT v FROM t", *lite).rows() == [[value] for value in read]
+
+
+@pytest.mark.parametrize("declared, stored", [("INTEGER", "'many'"), ("INTEGER", "1.5"), ("DECIMAL(5, 1)", "1.25"),
+                                              ("DATE", "'soon'"), ("TEXT", "x'00'"), ("BOOLEAN", "2")])
+def test_misfit_names_the_column(tmp_path: Path, declared: str, stored: str) -> None:
+    lite = source(tmp_path, f"CREATE TABLE t (id INTEGER, amount {declared}); INSERT INTO t VALUES (1, {stored})")
+    assert weft("SELECT id FROM t", *lite).rows() == [["1"]]
+    for query in ["SELECT amount FROM t", "SELECT id FROM t WHERE amount IS NOT NULL"]:
+        result = weft(query, *lite)
+        assert result.status == 1 and 'column "amount" of lite.t' in result.err
+
+
+@pytest.mark.parametrize("condition, ids", [
+    ("s = 'a'", [1]), ("s < 'a'", [2]), ("s IN ('A', 'it''s')", [2, 4]), ("s LIKE 'a%'", [1, 3]), ("r = 'a'", [1, 2]),
+    ("id > 2.5", [3, 4]), ("id = 1 OR s IS NULL", [1]),
+])
+def test_filters_ignore_sqlite_collations(tmp_path: Path, condition: str, ids: list[int]) -> None:
+    lite = source(tmp_path, """
+        CREATE TABLE "a ""b" (id INTEGER PRIMARY KEY, s TEXT COLLATE NOCASE, r TEXT COLLATE RTRIM);
+        INSERT INTO "a ""b" VALUES (1, 'a', 'a'), (2, 'A', 'a'), (3, 'a ', 'a '), (4, 'it''s', NULL)""")
+    for options in [[], ["--no-pushdown"]]:
+        assert weft(f'SELECT id FROM lite."a ""b" WHERE {condition} ORDER BY id', *lite, *options).rows() == [[str(i)] for i in ids]
+
+
+def test_views_and_generated_columns(tmp_path: Path) -> None:
+    lite = source(tmp_path, """
+        CREATE TABLE T (a INTEGER PRIMARY KEY, b INTEGER AS (a * 2)) WITHOUT ROWID; INSERT INTO T VALUES (1), (2);
+        CREATE VIEW v AS SELECT sum(b) AS total FROM t""")
+    assert weft("SELECT b + total FROM lite.main.t, v WHERE a = 2", *lite).rows() == [["10"]]
+
+
+def test_timeout_interrupts_sqlite(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n")
+    assert "error[timeout]" in weft("SELECT * FROM v", *lite, "--timeout=200ms").err
+
+
+def test_bad_files(tmp_path: Path) -> None:
+    lite = attach(lite=f"sqlite:{tmp_path / 'a.db'}")
+    assert "a.db) failed: unable to open" in weft("SELECT * FROM lite.t", *lite).err
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "a.db").write_text("just some text, and more than a header's worth of it" * 10)
+    assert "not a database" in weft("SELECT * FROM lite.t", *lite).err

@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "weft/engine.hpp"
+
+namespace weft {
+namespace {
+
+std::string answer(Engine& engine, std::string_view query) {
+  std::string text;
+  engine.run(query, {.write = [&](std::string_view piece) { text += piece; }});
+  return text;
+}
+
+Error failure_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& failure) {
+    return failure;
+  }
+  throw std::logic_error("it did not fail");
+}
+
+TEST(Engine, SettingsApplyToLaterQueries) {
+  Engine engine;
+  EXPECT_EQ(answer(engine, "SELECT 1 AS a"), "a\n1\n");
+  engine.set("format", "ndjson");
+  engine.set("threads", "3");
+  EXPECT_EQ(answer(engine, "SELECT 1 AS a"), "{\"a\":1}\n");
+  EXPECT_EQ(failure_of([&] { engine.set("colour", "red"); }).kind(), ErrorKind::Usage);
+}
+
+TEST(Engine, ErrorHasKindAndSpan) {
+  Engine engine;
+  const Error failure = failure_of([&] { answer(engine, "SELECT nope"); });
+  EXPECT_EQ(failure.kind(), ErrorKind::UnknownColumn);
+  EXPECT_EQ(failure.span().offset, 7U);
+  EXPECT_EQ(failure.span().length, 4U);
+}
+
+TEST(Engine, CancelEndsOnlyTheRunningScript) {
+  Engine engine;
+  const Output cancelling{.write = [&](std::string_view) { engine.cancel(); }};
+  EXPECT_EQ(failure_of([&] { engine.run("SELECT * FROM generate_series(1, 1000000000000)", cancelling); }).kind(),
+            ErrorKind::Cancelled);
+  engine.cancel();
+  EXPECT_EQ(answer(engine, "SELECT 2 AS a"), "a\n2\n");
+}
+
+TEST(Engine, ExceptionOfACallbackComesBack) {
+  Engine engine;
+  const Output throwing{.write = [](std::string_view) { throw std::out_of_range("full"); }};
+  EXPECT_THROW(engine.run("SELECT * FROM generate_series(1, 1000000)", throwing), std::out_of_range);
+}
+
+TEST(Engine, FailedQueryGivesItsMemoryBack) {
+  Engine engine;
+  engine.set("memory-limit", "20MB");
+  for (int i = 0; i < 5; ++i) {
+    const auto sort_too_much = [&] { answer(engine, "SELECT g FROM generate_series(1, 100000000) g ORDER BY -g"); };
+    EXPECT_EQ(failure_of(sort_too_much).kind(), ErrorKind::OutOfMemory);
+    EXPECT_EQ(answer(engine, "SELECT count(DISTINCT g) AS n FROM generate_series(1, 50000) g"), "n\n50000\n");
+  }
+}
+
+}  // namespace
+}  // namespace weft
