@@ -82,7 +82,7 @@ def test_names(tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("content, option, kept, settled", [
     ("v\n03/04/2031\n", "date_order => 'dmy'", "03/04/2031", "2031-04-03"),
-    ("k;v\nk;1,234\n", "decimal => ','", "1,234", Decimal("1.234")),
+    ("k;v\nk;1,234\n", "decimal_mark => ','", "1,234", Decimal("1.234")),
 ])
 def test_ambiguous_values_stay_text(tmp_path: Path, content: str, option: str, kept: str, settled: object) -> None:
     result = query(tmp_path, content)

@@ -28,7 +28,7 @@ RULES = {
     "SEL-007": "SELECT store, count(*) FROM sales GROUP BY store HAVING store = 1",
     "SEL-008": "SELECT * FROM (SELECT * FROM stores ORDER BY city) t WHERE id > 3",
     "SEL-011": "SELECT sku FROM sales JOIN stores ON id = store WHERE quantity * 2 > 10",
-    "NEST-002": "SELECT tag FROM products, unnest(tags) tag WHERE tag <> sku AND (price > 10 OR tag IS NULL) AND price > 9",
+    "NEST-002": "SELECT * FROM (SELECT id FROM stores INTERSECT ALL SELECT store FROM sales) t WHERE id > 1",
     "JOIN-001": "SELECT sku FROM sales, stores WHERE id = store",
     "JOIN-002": "SELECT sku FROM sales, stores WHERE id = store AND city = 'Oslo'",
     "JOIN-004": "SELECT sku FROM sales LEFT JOIN stores ON id = store WHERE city = 'Oslo'",
@@ -39,13 +39,13 @@ RULES = {
     "SUBQ-004": "SELECT id FROM stores WHERE city NOT IN (SELECT country FROM stores)",
     "SUBQ-005": "SELECT id, (SELECT count(*) FROM sales WHERE store = id) FROM stores",
     "SUBQ-006": "SELECT id FROM stores WHERE EXISTS (SELECT FROM sales WHERE store > id)",
-    "PROJ-002": "SELECT lower(c) FROM (SELECT upper(city) AS c FROM stores) t",
+    "PROJ-002": "WITH t AS (SELECT city FROM stores) SELECT lower(city) FROM t",
     "PROJ-004": "SELECT id FROM stores",
     "LIM-001": "SELECT upper(sku) FROM sales LIMIT 2",
     "LIM-003": "SELECT id FROM stores ORDER BY city LIMIT 2",
     "JOIN-ORDER": "SELECT name, city FROM products p, stores, sales s WHERE s.sku = p.sku AND store = id",
     "MERGE-REQ": "SELECT id FROM stores WHERE city = 'Oslo'",
-    "PLAN-COST": "SELECT count(*) FROM stores LEFT JOIN (SELECT s.* FROM sales s, sales t) u ON id = store",
+    "PLAN-COST": "SELECT count(*) FROM stores LEFT JOIN (SELECT s.* FROM sales s, sales t, sales v) u ON id = store",
 }
 
 

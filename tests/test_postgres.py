@@ -69,11 +69,16 @@ def test_database_in_another_encoding(server: Database) -> None:
     assert weft("SELECT s FROM t WHERE s > 'é' AND s <> '🍵'", *attach(pg=database.url)).rows() == [["€"]]
 
 
-@pytest.mark.parametrize("value, words", [("1e40::numeric", "38 digits"), ("'[0:1]={1,2}'::int[]", "subscripts")])
-def test_value_that_weft_cannot_hold(database: Database, value: str, words: str) -> None:
-    database.execute(f"CREATE TABLE t AS SELECT {value} AS v")
+def test_number_that_weft_cannot_hold(database: Database) -> None:
+    database.execute("CREATE TABLE t AS SELECT 1e40 AS v")
     result = weft("SELECT v FROM t", *attach(pg=database.url))
-    assert result.status == 1 and 'column "v" of pg.t' in result.err and words in result.err
+    assert result.status == 1 and 'column "v" of pg.t overflows the 38 digits' in result.err
+
+
+@pytest.mark.parametrize("odd", ["[0:1]={1,2}", "{{1},{2}}"])
+def test_irregular_arrays_read_as_text(database: Database, odd: str) -> None:
+    database.execute(f"CREATE TABLE t (v integer[]); INSERT INTO t VALUES ('{{3}}'), ('{odd}')")
+    assert weft("SELECT v FROM t", *attach(pg=database.url), "--format=json").json() == [{"v": "{3}"}, {"v": odd}]
 
 
 def test_session_is_read_only(database: Database) -> None:

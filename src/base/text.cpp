@@ -68,6 +68,7 @@ bool is_ascii(std::string_view text) {
 }
 
 size_t find_invalid_utf8(std::string_view text) {
+  if (is_ascii(text)) return std::string_view::npos;
   for (std::string_view rest = text; !rest.empty();) {
     const size_t offset = text.size() - rest.size();
     if (take_code_point(rest) == kBrokenByte) return offset;

@@ -91,7 +91,7 @@ class Statement {
 void run_statement(FunctionRef<Query(PlanFactory&)> bind, const Settings& settings, const ExecContext& context,
                    const Output& output) {
   Statement statement(settings, context, output);
-  // Each time, one more file stops being guessed at, so this ends.
+  // Each time, one more file or column stops being guessed at, so this ends.
   for (;;) {
     try {
       return statement.attempt(bind);

@@ -60,11 +60,11 @@ class JoinRegion {
     }
   }
 
-  /// A test against something larger than the piece waits until the end, when there are fewest rows to look up.
+  /// A test against something not clearly smaller than the piece waits until the end, when there are fewest rows to look up.
   const Plan* apply_existence_tests(const Plan* piece, bool all) {
     std::erase_if(tests_, [&](const ExistenceTest& test) {
       if (!test.needs.subset_of(piece->props.outputs)) return false;
-      if (!all && (pieces_.size() == 1 || estimator_.rows_or_guess(*test.right) > estimator_.rows_or_guess(*piece)))
+      if (!all && (pieces_.size() == 1 || 2 * estimator_.rows_or_guess(*test.right) > estimator_.rows_or_guess(*piece)))
         return false;
       piece = make_.with_inputs(test.join, {piece, test.right});
       return true;

@@ -5,12 +5,28 @@
 namespace weft {
 namespace {
 
-/// An equality that can fail is a key only if there is no other: as a key it is computed for every row.
-void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equality>& keys, ExprList& residual) {
+/// A key is computed for every row of its side. One that can fail is NULL instead where an earlier conjunct on that
+/// side is not true, since such a row has no partner anyway.
+const Expr* guarded_key(const Expr* key, const ExprList& earlier, const ColumnSet& side, ExprFactory& make) {
+  for (auto guard = earlier.rbegin(); key->can_fail && guard != earlier.rend(); ++guard) {
+    if ((*guard)->is_volatile || !(*guard)->columns.subset_of(side)) continue;
+    key = make.form(ExprKind::Case, {*guard, key, make.null(key->type)});
+  }
+  return key;
+}
+
+/// An equality that can fail is a key only if there is no other.
+void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equality>& keys, ExprList& residual,
+                ExprFactory& make) {
+  const ColumnSet& left = join.left()->props.outputs;
+  const ColumnSet& right = join.right()->props.outputs;
   for (const Expr* conjunct : conjuncts) {
-    const std::optional<Equality> key = as_equality(*conjunct, join.left()->props.outputs, join.right()->props.outputs);
+    const std::optional<Equality> key = as_equality(*conjunct, left, right);
     if (key && (!conjunct->can_fail || keys.empty())) {
-      keys.push_back(*key);
+      // In a mark's test, a conjunct that is NULL still counts, and so guards nothing.
+      const ExprList guards = &conjuncts == &join.on ? residual : ExprList();
+      keys.push_back(
+          {guarded_key(key->left, guards, left, make), guarded_key(key->right, guards, right, make), key->nulls_match});
     } else {
       residual.push_back(conjunct);
     }
@@ -19,7 +35,7 @@ void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equalit
 
 class Planner {
  public:
-  explicit Planner(Rewriter rewriter) : rules_(rewriter.rules), estimator_(rewriter.estimator) {}
+  explicit Planner(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules), estimator_(rewriter.estimator) {}
 
   /// `order_shows` says whether the order of the rows can reach the result.
   PhysicalNode plan(const Plan& logical, const ColumnSet& needed, bool order_shows) {
@@ -64,8 +80,8 @@ class Planner {
 
   JoinMethod choose_method(const Join& join, bool order_shows) {
     JoinMethod method;
-    split_keys(join, join.on, method.keys, method.residual);
-    split_keys(join, join.test, method.test_keys, method.test_residual);
+    split_keys(join, join.on, method.keys, method.residual, make_);
+    split_keys(join, join.test, method.test_keys, method.test_residual, make_);
     if (join.type == JoinType::Inner || join.type == JoinType::Full) {
       if (estimator_.rows_or_guess(*join.left()) < estimator_.rows_or_guess(*join.right())) method.build = Side::Left;
       return method;
@@ -84,6 +100,7 @@ class Planner {
     return method;
   }
 
+  ExprFactory& make_;
   Rules& rules_;
   Estimator& estimator_;
 };

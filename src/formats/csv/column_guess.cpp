@@ -76,7 +76,8 @@ ColumnFormat ColumnGuess::format() const {
   if (const std::optional<Type> type = point_allowed_ ? with_point_.type() : std::nullopt) return {*type};
   if (const std::optional<Type> type = comma_allowed_ ? with_comma_.type() : std::nullopt) {
     if (comma_is_decimal_) return {*type, true};
-    return {.doubt = "its commas could mark decimals or thousands; the option decimal => ',' reads them as decimals"};
+    return {.doubt =
+                "its commas could mark decimals or thousands; the option decimal_mark => ',' reads them as decimals"};
   }
   if (!month_first_ && !day_first_) return {};
   if (month_first_ && day_first_ && order_matters_) {

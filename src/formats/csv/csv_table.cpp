@@ -14,7 +14,7 @@ constexpr size_t kStretchBytes = 32 << 10;
 
 Conventions conventions_of(const FileSpec& spec, char delimiter) {
   Conventions conventions{.null_word = spec.option("null_word")};
-  if (const std::optional<size_t> mark = spec.choice("decimal", {".", ","})) {
+  if (const std::optional<size_t> mark = spec.choice("decimal_mark", {".", ","})) {
     conventions.decimal_comma = *mark == 1;
   } else if (delimiter == ',') {
     conventions.decimal_comma = false;
@@ -199,7 +199,7 @@ class CsvTable final : public FileTable {
 }  // namespace
 
 std::shared_ptr<const FileTable> open_table(const FileSpec& spec) {
-  spec.allow_options({"delimiter", "header", "skip", "types", "null_word", "decimal", "date_order"});
+  spec.allow_options({"delimiter", "header", "skip", "types", "null_word", "decimal_mark", "date_order"});
   return std::make_shared<CsvTable>(spec);
 }
 

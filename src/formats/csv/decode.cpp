@@ -30,14 +30,14 @@ uint64_t value_of(uint64_t digits) {
 }
 
 /// From 1 to 8 digits. A block's padding makes it safe to load a whole word.
-bool read_short_digits(const char* text, size_t size, uint64_t& out) {
+inline bool read_short_digits(const char* text, size_t size, uint64_t& out) {
   const uint64_t digits = (load(text) ^ kZeros) << (8 * (8 - size));
   out = value_of(digits);
   return all_digits(digits);
 }
 
 /// From 1 to 16 digits, without a needless zero in front.
-bool read_whole(const char* text, size_t size, uint64_t& out) {
+inline bool read_whole(const char* text, size_t size, uint64_t& out) {
   if (size - 1 >= 16 || ((text[0] == '0') & (size > 1))) [[unlikely]]
     return false;
   if (size <= 8) [[likely]]

@@ -94,6 +94,11 @@ const NamedRelation& Scope::resolve_relation(std::span<const Identifier> qualifi
 Scope::Found Scope::resolve(std::span<const Identifier> path) const {
   for (size_t parts = path.size() - 1; parts > 0; --parts) {
     if (const NamedRelation* relation = find_relation(path.first(parts))) {
+      // In `unnest(orders) o`, the one column has the relation's name, and `o.total` is a field of it.
+      const bool is_its_column =
+          parts == 1 && relation->columns.size() == 1 && relation->columns[0].name == path[0].text;
+      if (is_its_column && !path[1].find(relation->columns, &ResultColumn::name))
+        return {relation->columns.data(), path.subspan(1)};
       return {&column_of(*relation, path[parts]), path.subspan(parts + 1)};
     }
   }

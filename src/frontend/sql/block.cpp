@@ -16,6 +16,13 @@ bool same_aggregate(const Block::AggregateUse& a, const Block::AggregateUse& b) 
          std::ranges::equal(a.inputs, b.inputs, interchangeable);
 }
 
+/// The expression with NULL, for the rows that do not reach it, in place of each part that can fail on those rows.
+const Expr* only_where(const Expr* reached, const Expr* expr, const ColumnSet& rows, ExprFactory& make) {
+  if (!expr->can_fail) return expr;
+  if (expr->columns.subset_of(rows)) return make.form(ExprKind::Case, {reached, expr, make.null(expr->type)});
+  return make.map_args(expr, [&](const Expr* arg) { return only_where(reached, arg, rows, make); });
+}
+
 }  // namespace
 
 Block::Block(PlanFactory& make, Block* outer, Names names)
@@ -111,8 +118,8 @@ const Plan* Block::join_subquery(const Plan* plan, const Subquery& subquery, con
   for (const Expr* test : subquery.test) plan = join_subqueries(plan, *test, reached);
   Join join{{{plan, subquery.plan}}, subquery.type, {}, subquery.test, subquery.mark};
   const bool keeps_rows = subquery.type == JoinType::Mark || subquery.plan->props.at_most_one_row;
-  const bool is_correlated_and_fails = !subquery.plan->props.outer.empty() && can_fail(*subquery.plan);
-  if (reached && keeps_rows && (is_correlated_and_fails || std::ranges::any_of(subquery.test, &Expr::can_fail))) {
+  for (const Expr*& test : join.test) test = reached ? only_where(reached, test, plan->props.outputs, make_) : test;
+  if (reached && keeps_rows && !subquery.plan->props.outer.empty() && can_fail(*subquery.plan)) {
     join.inputs[1] = make_.join(JoinType::Inner, make_.filter(make_.unit(), {reached}), subquery.plan);
     if (join.type == JoinType::Inner) join.type = JoinType::Left;
   }

@@ -90,6 +90,12 @@ class Outline {
       case PG_QUERY__TOKEN__AND:
         if (!std::exchange(level.in_between, false)) level.end_expression();
         break;
+      case PG_QUERY__TOKEN__SELECT:
+      case PG_QUERY__TOKEN__FROM:
+      case PG_QUERY__TOKEN__WHERE:
+      case PG_QUERY__TOKEN__AS:
+      case PG_QUERY__TOKEN__THEN:
+      case PG_QUERY__TOKEN__ELSE:
       case PG_QUERY__TOKEN__IDENT:
       case PG_QUERY__TOKEN__ICONST:
       case PG_QUERY__TOKEN__FCONST:

@@ -28,8 +28,9 @@ std::optional<std::string> ascii_literal(const Column& values, size_t row) {
 /// Gathers the messages of a COPY, which has one for each row, into morsels.
 class RowGatherer {
  public:
-  RowGatherer(const SqlRequest& request, size_t batch_rows, const ThreadedSource::Deliver& deliver)
-      : request_(request), batch_rows_(batch_rows), deliver_(deliver) {}
+  RowGatherer(const SqlRequest& request, IrregularArrays& irregular, size_t batch_rows,
+              const ThreadedSource::Deliver& deliver)
+      : request_(request), irregular_(irregular), batch_rows_(batch_rows), deliver_(deliver) {}
 
   void take(std::string_view message) {
     // Rows that come slowly are passed on without waiting for a full batch.
@@ -51,13 +52,15 @@ class RowGatherer {
     const auto bytes = std::make_shared<const Array<char>>(std::move(bytes_));
     bytes_ = {};
     bytes_.reserve(bytes->size() + (bytes->size() / 8));
-    deliver_(
-        [bytes, rows = std::exchange(rows_, 0), &request = request_] { return decode_rows(bytes, rows, request); });
+    deliver_([bytes, rows = std::exchange(rows_, 0), &request = request_, &irregular = irregular_] {
+      return decode_rows(bytes, rows, request, irregular);
+    });
     last_flush_ = std::chrono::steady_clock::now();
   }
 
  private:
   const SqlRequest& request_;
+  IrregularArrays& irregular_;
   size_t batch_rows_;
   const ThreadedSource::Deliver& deliver_;
   Array<char> bytes_;
@@ -73,7 +76,7 @@ class PostgresSource final : public Source {
   std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) override {
     std::shared_ptr<const Table> table;
     pool_.with_connection(cancel, [&](Connection& connection) {
-      table = load_table(*this, connection, path, cancel);
+      table = load_table(*this, connection, path, irregular_, cancel);
       dialect_.literal = connection.stores_utf8() ? literal : ascii_literal;
       dialect_.has_exact_like = connection.stores_utf8();
     });
@@ -92,7 +95,7 @@ class PostgresSource final : public Source {
 
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override {
     return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
-      RowGatherer rows(static_cast<const SqlRequest&>(request), context.batch_rows, deliver);
+      RowGatherer rows(static_cast<const SqlRequest&>(request), irregular_, context.batch_rows, deliver);
       pool_.with_connection(context.stop, [&](Connection& connection) {
         connection.copy(request.text, context.stop, [&](std::string_view message) { rows.take(message); });
       });
@@ -102,6 +105,7 @@ class PostgresSource final : public Source {
 
  private:
   Pool pool_;
+  IrregularArrays irregular_;
   Dialect dialect_{.enforces_types = true, .most_terms = 3000};
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sources/postgres/wire.hpp"
 #include "types/scalar_text.hpp"
 
 namespace weft::postgres {
@@ -64,13 +63,22 @@ struct Attribute {
 
 class PostgresTable final : public RemoteTable {
  public:
-  PostgresTable(Source& source, const Relation& relation, const Connection::TextRows& attributes, bool stores_utf8)
+  PostgresTable(Source& source, const Relation& relation, const Connection::TextRows& attributes,
+                const IrregularArrays& irregular, bool stores_utf8)
       : RemoteTable(source, relation.name, quote(relation.schema, '"') + '.' + quote(relation.name, '"')) {
     // A table that was never analyzed is judged by its size.
     const double likely_row_bytes = 28 + (10 * static_cast<double>(attributes.size()));
     if (relation.rows > 0) rows_ = relation.rows;
     if (relation.bytes) rows_ = *relation.bytes / likely_row_bytes;
-    for (const TextRow& row : attributes) add(Attribute::of(row), relation.enforces_constraints, stores_utf8);
+    for (const TextRow& row : attributes) {
+      Attribute attribute = Attribute::of(row);
+      if (irregular.contains(sql_name() + '.' + quote(attribute.name, '"'))) attribute.type = attribute.dimensions = 0;
+      add(attribute, relation.enforces_constraints, stores_utf8);
+    }
+  }
+
+  bool has_guessed_types() const override {
+    return std::ranges::any_of(columns(), [](const TableColumn& column) { return column.type.is_nested(); });
   }
 
   std::optional<double> row_count() const override { return rows_; }
@@ -130,7 +138,7 @@ std::optional<Relation> find_relation(Connection& connection, std::span<const Id
 }  // namespace
 
 std::shared_ptr<const Table> load_table(Source& source, Connection& connection, std::span<const Identifier> path,
-                                        CancelToken& cancel) {
+                                        const IrregularArrays& irregular, CancelToken& cancel) {
   if (path.size() > 2) return nullptr;
   // Only the first look-up can use the catalog's index.
   std::optional<Relation> relation = find_relation(connection, path, "c.relname = $1", cancel);
@@ -139,7 +147,7 @@ std::shared_ptr<const Table> load_table(Source& source, Connection& connection, 
   if (!relation) return nullptr;
   const Connection::TextRows attributes =
       connection.query(kColumns, {relation->oid, relation->schema, relation->name}, cancel);
-  return std::make_shared<PostgresTable>(source, *relation, attributes, connection.stores_utf8());
+  return std::make_shared<PostgresTable>(source, *relation, attributes, irregular, connection.stores_utf8());
 }
 
 std::vector<std::string> list_tables(Connection& connection, CancelToken& cancel) {

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "base/text.hpp"
 #include "types/scalar_text.hpp"
 #include "vector/value_text.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 /// Why a value cannot be read. `decode_rows` adds where.
 struct Unreadable {
   std::string_view reason = "is not what its type should be; was the table changed?";
+  bool is_irregular_array = false;
 };
 
 class Cursor {
@@ -70,7 +72,7 @@ void take_field(Cursor& in, Column& column, size_t row);
 
 void take_elements(Cursor& in, std::span<const int32_t> lengths, Column& column, size_t row) {
   if (column.type().id() != TypeId::List || (column.child().type().id() == TypeId::List && lengths.size() == 1)) {
-    throw Unreadable{"holds an array with another number of dimensions than its column declares"};
+    throw Unreadable{"holds an array with another number of dimensions than its column declares", true};
   }
   Column& elements = column.child();
   const size_t first = elements.size();
@@ -87,7 +89,7 @@ void take_array(Cursor& in, Column& column, size_t row) {
   std::vector<int32_t> lengths;
   for (int32_t i = 0; i < dimensions; ++i) {
     lengths.push_back(in.take<int32_t>());
-    if (in.take<int32_t>() != 1) throw Unreadable{"holds an array whose subscripts do not start at 1"};
+    if (in.take<int32_t>() != 1) throw Unreadable{"holds an array whose subscripts do not start at 1", true};
   }
   take_elements(in, lengths, column, row);
 }
@@ -175,7 +177,8 @@ std::optional<Type> type_for(int64_t oid, int64_t modifier) {
   }
 }
 
-Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count, const SqlRequest& request) {
+Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count, const SqlRequest& request,
+                  IrregularArrays& irregular) {
   std::vector<Column> columns;
   columns.reserve(request.columns.size());
   for (const size_t index : request.columns) {
@@ -192,9 +195,12 @@ Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count,
       for (; current < columns.size(); ++current) take_field(in, columns[current], row);
     }
   } catch (const Unreadable& failure) {
-    throw error(ErrorKind::BadData, "column \"{}\" of {}.{} {}",
-                printable(request.table->columns()[request.columns[current]].name), request.source->name(),
-                printable(request.table->name()), failure.reason);
+    const std::string& name = request.table->columns()[request.columns[current]].name;
+    const std::string message = fmt::format("column \"{}\" of {}.{} {}", printable(name), request.source->name(),
+                                            printable(request.table->name()), failure.reason);
+    if (!failure.is_irregular_array) throw Error(ErrorKind::BadData, message);
+    irregular.add(request.table->sql_name() + '.' + quote(name, '"'));
+    throw Error(ErrorKind::GuessedType, message).hint("read it through a view that casts it to text");
   }
   return Batch::of(std::move(columns), count);
 }
