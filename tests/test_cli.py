@@ -113,6 +113,10 @@ def test_long_flat_queries_are_not_deep() -> None:
     assert weft(f"SELECT count(*) FROM (VALUES {', '.join(f'({n})' for n in numbers)}) t").rows() == [["20000"]]
 
 
+def test_select_list_has_a_limit() -> None:
+    assert "error[limit-exceeded]: the select list" in weft("SELECT " + ", ".join(["1"] * 20_000)).err
+
+
 def test_long_names_are_kept_whole() -> None:
     name = "n" * 70
     assert weft(f"SELECT {name}b FROM (SELECT 1 AS {name}a, 2 AS {name.upper()}B) t").checked() == f"{name}b\n2\n"

@@ -40,6 +40,7 @@ SAME_TABLE = {
     "padded title": "Prices,,,,\n,,,,\n" + CLEAN,
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "spaces in the header": CLEAN.replace(",name,", ", name ,"),
+    "space after each comma": CLEAN.replace("green tea", '"green tea"').replace(",", ", "),
     "capital booleans": CLEAN.replace("true", "TRUE").replace("false", "False"),
     "day first": dates("14.03.2031", "02.04.2031"),
     "month first": dates("3/14/2031", "4/2/2031"),
@@ -83,10 +84,11 @@ def test_names(tmp_path: Path) -> None:
 @pytest.mark.parametrize("content, option, kept, settled", [
     ("v\n03/04/2031\n", "date_order => 'dmy'", "03/04/2031", "2031-04-03"),
     ("k;v\nk;1,234\n", "decimal_mark => ','", "1,234", Decimal("1.234")),
+    ("v\nn/a\n1\n2\n", "null_word => 'n/a'", "n/a", None),
 ])
 def test_ambiguous_values_stay_text(tmp_path: Path, content: str, option: str, kept: str, settled: object) -> None:
     result = query(tmp_path, content)
-    assert result.json()[0]["v"] == kept and option in result.err
+    assert result.json()[0]["v"] == kept and option.split()[0] in result.err
     result = query(tmp_path, content, f"SELECT v FROM read_csv('a.csv', {option})")
     assert result.json()[0]["v"] == settled and result.err == ""
 

@@ -45,6 +45,10 @@ def test_values(tmp_path: Path, content: str, values: list[object]) -> None:
     assert [value for row in query(tmp_path, content).json() for value in row.values()] == values
 
 
+def test_empty_file_is_not_an_empty_table(tmp_path: Path) -> None:
+    assert "a.json is empty" in query(tmp_path, "\n").err
+
+
 def test_key_in_the_last_record_is_a_column(tmp_path: Path) -> None:
     content = '{"a": 1}\n' * 100_000 + '{"b": 2}'
     assert query(tmp_path, content, "SELECT sum(a) AS a, sum(b) AS b FROM 'a.json'").json() == [{"a": 100_000, "b": 2}]

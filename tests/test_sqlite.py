@@ -73,3 +73,16 @@ def test_bad_files(tmp_path: Path) -> None:
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "a.db").write_text("just some text, and more than a header's worth of it" * 10)
     assert "not a database" in weft("SELECT * FROM lite.t", *lite).err
+
+
+def test_deep_condition_stays_in_weft(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (v INTEGER); INSERT INTO t VALUES (1), (2)")
+    condition = "v = 1"
+    for level in range(100):
+        condition = f"(v > -{level} AND (v < -{level} OR {condition}))"
+    assert weft(f"SELECT v FROM t WHERE {condition}", *lite).rows() == [["1"]]
+
+
+def test_long_union_reads_one_table_at_a_time(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (v INTEGER); INSERT INTO t VALUES (1), (2)")
+    assert weft(f"SELECT sum(v) FROM ({' UNION ALL '.join(['TABLE t'] * 1000)}) u", *lite).rows() == [["3000"]]

@@ -8,7 +8,7 @@ namespace weft {
 
 Scheduler::Scheduler(size_t threads) {
   try {
-    while (threads_.size() < threads) threads_.emplace_back([this] { work(); });
+    while (threads_.size() < threads) threads_.emplace_back(Stack::ForQueries, [this] { work(); });
   } catch (...) {
     stop();
     throw;

@@ -9,19 +9,18 @@
 
 namespace weft {
 
-Thread::Thread(std::function<void()> body)
+Thread::Thread(Stack stack, std::function<void()> body)
     : body_([body = std::move(body), budget = MemoryBudget::current()] {
         MemoryBudget::install(budget);
         body();
       }) {
-  constexpr size_t kStackBytes = size_t{128} << 20U;  // address space: only the pages touched take memory
   const auto enter = [](void* self) -> void* {
     static_cast<Thread*>(self)->body_();
     return nullptr;
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, static_cast<size_t>(stack));
   const int status = pthread_create(&handle_, &attributes, enter, this);
   pthread_attr_destroy(&attributes);
   if (status != 0) {

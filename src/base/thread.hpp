@@ -6,11 +6,16 @@
 
 namespace weft {
 
-/// A thread that shares its creator's memory budget, and whose stack holds the deepest query that Weft accepts.
-/// It is joined when destroyed. Its body must not throw.
+/// The size of a thread's stack. It is address space: only the pages touched take memory.
+enum class Stack : size_t {
+  ForQueries = size_t{128} << 20U,  // holds a walk over the deepest query that Weft accepts
+  ForWaiting = size_t{2} << 20U,
+};
+
+/// A thread that shares its creator's memory budget. It is joined when destroyed. Its body must not throw.
 class Thread {
  public:
-  explicit Thread(std::function<void()> body);
+  Thread(Stack stack, std::function<void()> body);
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
   ~Thread();

@@ -9,7 +9,7 @@ ThreadedSource::ThreadedSource(const ReadContext& context, std::function<void(co
                  const std::lock_guard lock(mutex_);
                  has_room_.notify_one();
                }),
-      thread_([this, produce = std::move(produce)] {
+      thread_(std::in_place, Stack::ForWaiting, [this, produce = std::move(produce)] {
         std::exception_ptr failure;
         try {
           produce([this](Decode decode) { deliver(std::move(decode)); });
@@ -40,7 +40,9 @@ Poll ThreadedSource::poll(Batch& batch) {
   batch.position = position;
   if (queue_.empty()) {
     if (failure_) std::rethrow_exception(failure_);
-    return ended_ ? Poll::Done : Poll::Pending;
+    if (!ended_) return Poll::Pending;
+    thread_.reset();  // a long union must not keep a stack for each input that it has read
+    return Poll::Done;
   }
   const Decode decode = std::move(queue_.front());
   queue_.pop_front();

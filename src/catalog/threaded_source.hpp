@@ -38,7 +38,7 @@ class ThreadedSource final : public SharedRowSource {
   bool ended_ = false;
   std::exception_ptr failure_;
   CancelToken::Subscription on_stop_;
-  Thread thread_;
+  std::optional<Thread> thread_;
 };
 
 }  // namespace weft

@@ -14,7 +14,7 @@ namespace {
 class Deadline {
  public:
   Deadline(std::chrono::duration<double> limit, CancelToken& cancel)
-      : thread_([this, limit, &cancel] {
+      : thread_(Stack::ForWaiting, [this, limit, &cancel] {
           std::unique_lock lock(mutex_);
           if (changed_.wait_for(lock, limit, [&] { return is_met_; })) return;
           cancel.cancel(std::make_exception_ptr(
@@ -47,7 +47,7 @@ class Engine::Impl {
     running_ = token;
     std::exception_ptr failure;
     // The caller's stack may be too small for a deeply nested query.
-    Thread([&] {
+    Thread(Stack::ForQueries, [&] {
       try {
         run_script(script, output, *token);
       } catch (const Error& error) {

@@ -60,7 +60,8 @@ class JoinRegion {
     }
   }
 
-  /// A test against something not clearly smaller than the piece waits until the end, when there are fewest rows to look up.
+  /// A test against something not clearly smaller than the piece waits until the end, when there are fewest rows to
+  /// look up.
   const Plan* apply_existence_tests(const Plan* piece, bool all) {
     std::erase_if(tests_, [&](const ExistenceTest& test) {
       if (!test.needs.subset_of(piece->props.outputs)) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace weft::csv {
@@ -37,6 +38,7 @@ std::string_view swap_decimal_mark(std::string_view text, std::string& scratch) 
 ColumnGuess::ColumnGuess(const Conventions& conventions)
     : point_allowed_(conventions.decimal_comma != true),
       comma_allowed_(conventions.decimal_comma != false),
+      comma_may_be_decimal_(comma_allowed_),
       comma_is_decimal_(conventions.decimal_comma == true),
       month_first_(conventions.date_order != DateOrder::DayFirst),
       day_first_(conventions.date_order != DateOrder::MonthFirst) {}
@@ -54,6 +56,14 @@ void ColumnGuess::add(std::string_view text) {
     comma_is_decimal_ |= text.size() - comma != 4 || whole.size() > 3 || whole == "0";
   }
   if (month_first_ || day_first_) add_instant(text);
+
+  // A code such as 007 needs no explaining.
+  const bool is_number = text.find_first_not_of("0123456789") == std::string_view::npos ||
+                         NumberGuess::is_number(text) ||
+                         (text.find(',') != std::string_view::npos && comma_may_be_decimal_ &&
+                          NumberGuess::is_number(swap_decimal_mark(text, scratch)));
+  numbers_over_others_ += is_number ? 1 : -1;
+  if (!is_number && first_other_.empty()) first_other_ = abbreviate(text, 30);
 }
 
 void ColumnGuess::add_instant(std::string_view text) {
@@ -69,20 +79,31 @@ void ColumnGuess::add_instant(std::string_view text) {
   }
 }
 
+std::string_view ColumnGuess::ambiguity() const {
+  if (!point_allowed_ && comma_allowed_ && !comma_is_decimal_) {
+    return "its commas could mark decimals or thousands; the option decimal_mark => ',' reads them as decimals";
+  }
+  if (month_first_ && day_first_ && order_matters_) {
+    return "its days and months could be swapped; the option date_order => 'dmy' or 'mdy' settles that";
+  }
+  return {};
+}
+
+ColumnFormat ColumnGuess::text_format() const {
+  if (numbers_over_others_ <= 0 || first_other_.empty()) return {};
+  return {.doubt = fmt::format(
+              "{} is among its numbers; if that stands for a missing value, name it with the option null_word",
+              quote(first_other_, '\''))};
+}
+
 ColumnFormat ColumnGuess::format() const {
   if (!any_) return {};
   if (boolean_) return {TypeId::Boolean};
   if (time_) return {TypeId::Time};
   if (const std::optional<Type> type = point_allowed_ ? with_point_.type() : std::nullopt) return {*type};
-  if (const std::optional<Type> type = comma_allowed_ ? with_comma_.type() : std::nullopt) {
-    if (comma_is_decimal_) return {*type, true};
-    return {.doubt =
-                "its commas could mark decimals or thousands; the option decimal_mark => ',' reads them as decimals"};
-  }
-  if (!month_first_ && !day_first_) return {};
-  if (month_first_ && day_first_ && order_matters_) {
-    return {.doubt = "its days and months could be swapped; the option date_order => 'dmy' or 'mdy' settles that"};
-  }
+  if (!ambiguity().empty()) return {.doubt = std::string(ambiguity())};
+  if (const std::optional<Type> type = comma_allowed_ ? with_comma_.type() : std::nullopt) return {*type, true};
+  if (!month_first_ && !day_first_) return text_format();
   ColumnFormat format{has_time_ ? TypeId::Timestamp : TypeId::Date};
   if (has_offset_) format.type = TypeId::TimestampTz;
   if (month_first_ != day_first_) format.date_order = day_first_ ? DateOrder::DayFirst : DateOrder::MonthFirst;

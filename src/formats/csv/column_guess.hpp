@@ -21,6 +21,7 @@ struct Conventions {
   std::optional<bool> decimal_comma;
   std::optional<DateOrder> date_order;
   std::optional<std::string> null_word;
+  bool padded = false;  // spaces follow the delimiters
 };
 
 std::optional<bool> parse_truth(std::string_view text);
@@ -40,18 +41,23 @@ class ColumnGuess {
   void add(std::string_view text);
   ColumnFormat format() const;
   /// Whether more values could still make something of a column that is text so far.
-  bool is_undecided() const { return !any_ || !format().doubt.empty(); }
+  bool is_undecided() const { return !any_ || !ambiguity().empty(); }
 
  private:
   void add_instant(std::string_view text);
+  std::string_view ambiguity() const;
+  ColumnFormat text_format() const;
 
   bool any_ = false;
+  ptrdiff_t numbers_over_others_ = 0;
+  std::string first_other_;
   bool boolean_ = true;
   bool time_ = true;
   NumberGuess with_point_;
   NumberGuess with_comma_;
   bool point_allowed_;
   bool comma_allowed_;
+  bool comma_may_be_decimal_;
   bool comma_is_decimal_;  // rather than one that groups thousands
   bool month_first_;
   bool day_first_;

@@ -12,11 +12,11 @@ namespace {
 constexpr size_t kStretches = 16;
 constexpr size_t kStretchBytes = 32 << 10;
 
-Conventions conventions_of(const FileSpec& spec, char delimiter) {
-  Conventions conventions{.null_word = spec.option("null_word")};
+Conventions conventions_of(const FileSpec& spec, const Layout& layout) {
+  Conventions conventions{.null_word = spec.option("null_word"), .padded = layout.padded};
   if (const std::optional<size_t> mark = spec.choice("decimal_mark", {".", ","})) {
     conventions.decimal_comma = *mark == 1;
-  } else if (delimiter == ',') {
+  } else if (layout.delimiter == ',') {
     conventions.decimal_comma = false;
   }
   if (const std::optional<size_t> order = spec.choice("date_order", {"mdy", "dmy"}))
@@ -31,7 +31,7 @@ class CsvTable final : public FileTable {
         file_(spec.file),
         guessed_wrong_(spec.guessed_wrong),
         layout_(find_layout(spec)),
-        conventions_(conventions_of(spec, layout_.delimiter)) {
+        conventions_(conventions_of(spec, layout_)) {
     const size_t types = spec.choice("types", {"sample", "all", "text"}).value_or(*guessed_wrong_ ? 1 : 0);
     const bool sampled_all = take_sample();
     formats_ = types == 2 ? std::vector<ColumnFormat>(width()) : guess_formats(sampled_all, types == 1, spec.cancel);
@@ -168,7 +168,7 @@ class CsvTable final : public FileTable {
       std::string scratch;
       for (const size_t index : open) {
         for (const uint32_t row : records.rows()) {
-          const std::string_view text = trim(records.text(row + index, scratch).value_or(""));
+          const std::string_view text = trim(records.text(row + index, conventions_.padded, scratch).value_or(""));
           if (!text.empty() && text != conventions_.null_word) guesses[index].add(text);
         }
       }

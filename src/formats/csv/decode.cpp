@@ -154,7 +154,7 @@ class ColumnDecoder {
  private:
   [[gnu::noinline]] bool decode_any(size_t row) {
     const bool is_text = format_.type.id() == TypeId::Text;
-    const std::optional<std::string_view> written = records_.text(rows_[row] + index_, scratch_);
+    const std::optional<std::string_view> written = records_.text(rows_[row] + index_, conventions_.padded, scratch_);
     const std::string_view text = is_text ? written.value_or("") : trim(written.value_or(""));
     if (!written || (!is_text && text.empty()) || trim(text) == conventions_.null_word) {
       out_.set_null(row);
@@ -189,7 +189,7 @@ std::optional<size_t> decode_column(const Records& records, std::span<const uint
   ColumnDecoder decoder(records, rows, index, format, conventions, out);
   const Type& type = format.type;
   if (type.id() == TypeId::Text) out.keep(records.block().memory);
-  if (conventions.null_word || format.decimal_comma) return decoder.run_slowly();
+  if (conventions.null_word || conventions.padded || format.decimal_comma) return decoder.run_slowly();
   if (type.is_fixed_point() && type.physical() == Physical::Int64) return decoder.run<int64_t>(FixedPointReader(type));
   if (type.id() == TypeId::Date)
     return decoder.run<int64_t>([](std::string_view text, int64_t& day) { return read_iso_date(text, day); });

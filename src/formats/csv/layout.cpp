@@ -21,6 +21,7 @@ struct HeadLine {
   uint64_t start;
   uint64_t end;
   bool follows_gap;
+  bool padded;
 };
 
 bool looks_like_data(const std::string& cell) {
@@ -49,9 +50,11 @@ class Head {
                                                        used,
                                                        records.block().offset_of(records.raw(line.first_field).data()),
                                                        records.block().offset_of(last.data() + last.size()) + 1,
-                                                       follows_gap});
+                                                       follows_gap,
+                                                       line.fields > 1});
         for (uint32_t i = line.first_field; i < field && added.cells.size() <= FileTable::kMaxColumns; ++i) {
-          added.cells.emplace_back(trim(records.text(i, scratch).value_or("")));
+          added.cells.emplace_back(trim(records.text(i, true, scratch).value_or("")));
+          added.padded &= i == line.first_field || records.raw(i).starts_with(' ');
         }
         if (field == records.field_count() && records.ends_in_quotes())
           unclosed_at_ = records.block().offset_of(last.data());
@@ -207,7 +210,7 @@ Layout find_layout(const FileSpec& spec) {
   std::vector<std::string> names = has_header ? header.cells : std::vector<std::string>();
   names.resize(head.width());
   Layout layout{head.delimiter(), distinct_names(std::move(names)),
-                std::min(has_header ? header.end : header.start, file.size())};
+                std::min(has_header ? header.end : header.start, file.size()), header.padded};
   if (const HeadLine* title = head.title(); title && !title->cells[0].starts_with("sep=")) {
     layout.warnings.push_back(
         fmt::format("{}: \"{}\" is taken as a title above the header; the option skip => N settles where the header is",

@@ -12,6 +12,7 @@ struct Layout {
   char delimiter = ',';
   std::vector<std::string> names;  // distinct, and none empty
   uint64_t data_start = 0;
+  bool padded = false;  // a space follows every delimiter of the header
   std::vector<std::string> warnings;
 };
 

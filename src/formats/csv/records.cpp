@@ -7,8 +7,8 @@ namespace weft::csv {
 Records::Records(Block block, char delimiter)
     : block_(std::move(block)), delimiter_(delimiter), separators_(find_separators(block_.text, delimiter)) {}
 
-std::optional<std::string_view> Records::text(size_t field, std::string& scratch) const {
-  std::string_view rest = raw(field);
+std::optional<std::string_view> Records::text(size_t field, bool padded, std::string& scratch) const {
+  std::string_view rest = padded ? trim(raw(field)) : raw(field);
   if (rest.ends_with('\r')) rest.remove_suffix(1);
   if (rest.empty()) return std::nullopt;
   if (rest[0] != '"') return rest;

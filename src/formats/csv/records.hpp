@@ -38,7 +38,8 @@ class Records {
   View view(size_t first_field) const { return {block_.text.data(), separators_.offsets.data() + first_field}; }
   std::string_view raw(size_t field) const { return view(0)[field]; }
   /// A field's text, or nothing if it is empty and has no quotes. `scratch` may be made to hold it.
-  std::optional<std::string_view> text(size_t field, std::string& scratch) const;
+  /// In a `padded` file, the spaces around a field are not part of it.
+  std::optional<std::string_view> text(size_t field, bool padded, std::string& scratch) const;
 
   /// The line that starts with this field.
   Line line_at(uint32_t field) const;

@@ -44,6 +44,8 @@ size_t value_end(std::string_view text, size_t offset) {
 RecordFile::RecordFile(std::shared_ptr<const InputFile> file) : file_(std::move(file)), start_(text_start(*file_)) {
   const std::string head = file_->read(start_, BlockReader::kBlockBytes);
   const size_t first = skip_space(head, 0);
+  if (start_ + first == file_->size())
+    throw error(ErrorKind::BadData, "{} is empty: it holds no JSON", printable(file_->path()));
   if (first == head.size() || head[first] != '[') return;
   // An array on each line is a record on each line.
   const size_t end = value_end(head, first);

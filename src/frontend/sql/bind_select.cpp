@@ -9,6 +9,7 @@ namespace weft::sql {
 namespace {
 
 constexpr std::string_view kNoName = "?column?";
+constexpr size_t kMaxColumns = 16'384;
 
 bool is_star(const Node& node) {
   return node.node_case == PG_QUERY__NODE__NODE_COLUMN_REF &&
@@ -59,6 +60,10 @@ std::vector<NamedExpr> Binder::bind_targets(Nodes targets, Block& block) {
   std::vector<NamedExpr> columns;
   for (const Node* node : targets) {
     const PgQuery__ResTarget& target = *node->res_target;
+    if (columns.size() >= kMaxColumns) {
+      throw error(ErrorKind::LimitExceeded, "the select list has more than {} columns", kMaxColumns)
+          .at(syntax_.span(*node));
+    }
     if (!is_star(*target.val)) {
       const Expr* value = bind(*target.val, block);
       columns.push_back({*target.name ? syntax_.name(target.name) : column_name(*target.val, block), value});

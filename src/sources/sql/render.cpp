@@ -14,10 +14,11 @@ class ConditionWriter {
  public:
   ConditionWriter(const Scan& scan, const Dialect& dialect) : scan_(scan), dialect_(dialect) {}
 
-  Sql write(const Expr& expr) const {
-    if (expr.kind == ExprKind::And || expr.kind == ExprKind::Or) return connective(expr);
+  Sql write(const Expr& expr, size_t level = 0) const {
+    if (level > dialect_.most_levels) return std::nullopt;
+    if (expr.kind == ExprKind::And || expr.kind == ExprKind::Or) return connective(expr, level);
     if (expr.is_column()) return operand(expr, &RemoteColumn::for_equality);
-    if (expr.calls("$not")) return around("NOT (", write(*expr.args[0]), ")");
+    if (expr.calls("$not")) return around("NOT (", write(*expr.args[0], level + 1), ")");
     if (expr.calls("$is_null"))
       return expr.args[0]->is_column() ? around("", operand(*expr.args[0], &RemoteColumn::value), " IS NULL")
                                        : std::nullopt;
@@ -36,10 +37,10 @@ class ConditionWriter {
     return sql ? Sql(fmt::format("{}{}{}", before, *sql, after)) : std::nullopt;
   }
 
-  Sql connective(const Expr& expr) const {
+  Sql connective(const Expr& expr, size_t level) const {
     std::vector<std::string> terms;
     for (const Expr* arg : expr.args) {
-      Sql term = write(*arg);
+      Sql term = write(*arg, level + 1);
       if (!term) return std::nullopt;
       terms.push_back(std::move(*term));
     }

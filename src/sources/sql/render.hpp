@@ -15,6 +15,8 @@ struct Dialect {
   /// Where a column can hold values of any type, those that a filter let through are fetched, and so checked.
   bool enforces_types = false;
   size_t most_terms = 0;  // of all conditions together
+  /// Of brackets within a condition. Parsers have stacks of a fixed size: SQLite's holds 100 symbols.
+  size_t most_levels = 20;
 };
 
 struct SqlRequest : Request {
