@@ -17,7 +17,8 @@ WORKLOADS: dict[str, Callable[[workloads.Plan], None]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"any of {', '.join(WORKLOADS)}; by default all")
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD",
+                        help=f"any of {', '.join(WORKLOADS)}; by default all")
     parser.add_argument("--scale", type=float, choices=[0.01, 0.1, 1], default=1, help="the TPC-H scale factor")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each query, of which the median counts")
     parser.add_argument("--threads", type=int, default=2)

@@ -10,8 +10,9 @@ from harness.paths import DUCKDB, WEFT
 from harness.process import attach, measured
 from harness.tpch import KEYS, Tpch
 
-SERVER_SETTINGS = {"shared_buffers": "2GB", "effective_cache_size": "8GB", "work_mem": "128MB", "random_page_cost": "1.1",
-                   "max_parallel_workers_per_gather": "1", "maintenance_work_mem": "512MB", "max_wal_size": "4GB"}
+SERVER_SETTINGS = {"shared_buffers": "2GB", "effective_cache_size": "8GB", "work_mem": "128MB",
+                   "random_page_cost": "1.1", "max_parallel_workers_per_gather": "1", "maintenance_work_mem": "512MB",
+                   "max_wal_size": "4GB"}
 
 
 @dataclass
@@ -22,7 +23,8 @@ class Plan:
     threads: int
 
     def cases(self) -> list[Case]:
-        return [Case(f"q{number:02}", self.tpch.queries[number], partial(self.tpch.check, number)) for number in self.queries]
+        return [Case(f"q{number:02}", self.tpch.queries[number], partial(self.tpch.check, number))
+                for number in self.queries]
 
 
 def startup(plan: Plan) -> None:
@@ -66,8 +68,9 @@ def tpch_federated(plan: Plan) -> None:
 
         print("\nSELECT * FROM lineitem, as CSV to /dev/null\n")
         ours, our_peak = measured(*weft, stdin="SELECT * FROM lineitem", keep_output=False)
-        theirs, their_peak = measured(*psql, single.url, stdin="COPY lineitem TO STDOUT (FORMAT csv)", keep_output=False)
+        theirs, their_peak = measured(*psql, single.url, stdin="COPY lineitem TO STDOUT (FORMAT csv)",
+                                      keep_output=False)
         ours.checked()
         theirs.checked()
-        print(f"Weft {ours.seconds:.2f} s ({our_peak:.0f} MB), psql's COPY {theirs.seconds:.2f} s ({their_peak:.0f} MB): "
-              f"{ours.seconds / theirs.seconds:.2f}")
+        print(f"Weft {ours.seconds:.2f} s ({our_peak:.0f} MB), "
+              f"psql's COPY {theirs.seconds:.2f} s ({their_peak:.0f} MB): {ours.seconds / theirs.seconds:.2f}")

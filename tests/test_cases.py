@@ -45,7 +45,8 @@ def test_case(case: dict[str, Any], database: Database, tmp_path: Path) -> None:
         (tmp_path / name).write_bytes(content.encode())
 
     for options in [[], ["--no-pushdown"]]:
-        result = weft(case["query"], *attach(pg=database.url, lite="sqlite:lite.db"), "--format=json", *options, cwd=tmp_path)
+        result = weft(case["query"], *attach(pg=database.url, lite="sqlite:lite.db"), "--format=json", *options,
+                      cwd=tmp_path)
         if "error" in case:
             assert result.status != 0 and case["error"].lower() in result.err.lower()
             continue

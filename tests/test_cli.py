@@ -73,8 +73,9 @@ def test_error_has_cause_and_place(query: str, words: str) -> None:
     assert words in result.err and "query:1:" in result.err
 
 
-@pytest.mark.parametrize("options", [["--threads=0"], ["--memory-limit=much"], ["--timeout=1x"], ["--format=xml"], ["--nope"],
-                                     ["--disable-rule=JOIN-999"], ["--attach=nameless"], ["--attach=a=.", "--attach=a=."]])
+@pytest.mark.parametrize("options", [
+    ["--threads=0"], ["--memory-limit=much"], ["--timeout=1x"], ["--format=xml"], ["--nope"],
+    ["--disable-rule=JOIN-999"], ["--attach=nameless"], ["--attach=a=.", "--attach=a=."]])
 def test_bad_usage(options: list[str]) -> None:
     result = weft("SELECT 1", *options)
     assert result.status == 2 and result.err.startswith("error[usage]")
@@ -102,7 +103,8 @@ def nested(depth: int) -> dict[str, str]:
 def test_nesting(kind: str) -> None:
     assert weft(nested(1000)[kind]).rows() == [["1"]]
     result = weft(nested(100_000)[kind])
-    assert result.status == 1 and "error[limit-exceeded]: the query is nested" in result.err and "query:1:" in result.err
+    assert result.status == 1 and "error[limit-exceeded]: the query is nested" in result.err
+    assert "query:1:" in result.err
 
 
 def test_long_flat_queries_are_not_deep() -> None:

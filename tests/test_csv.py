@@ -71,7 +71,8 @@ def test_saved_another_way(tmp_path: Path, name: str) -> None:
     (['9" nail', '"a ""b""\r\nc"', " x "], ['9" nail', 'a "b"\r\nc', " x "]),
 ])
 def test_values_survive_inference(tmp_path: Path, values: list[str], expected: list[object]) -> None:
-    assert [row["v"] for row in query(tmp_path, "k,v\n" + "".join(f"k,{value}\n" for value in values)).json()] == expected
+    result = query(tmp_path, "k,v\n" + "".join(f"k,{value}\n" for value in values))
+    assert [row["v"] for row in result.json()] == expected
 
 
 def test_names(tmp_path: Path) -> None:
@@ -95,7 +96,8 @@ def test_ambiguous_values_stay_text(tmp_path: Path, content: str, option: str, k
 
 def test_options(tmp_path: Path) -> None:
     sql = "SELECT * FROM read_csv('a.csv', delimiter => ':', header => false, skip => 1, null_word => 'NA')"
-    assert query(tmp_path, "x:y:z\n1:NA\n2:3\n", sql).json() == [{"column1": 1, "column2": None}, {"column1": 2, "column2": 3}]
+    result = query(tmp_path, "x:y:z\n1:NA\n2:3\n", sql)
+    assert result.json() == [{"column1": 1, "column2": None}, {"column1": 2, "column2": 3}]
     assert query(tmp_path, "a\n1\n", "SELECT * FROM read_csv('a.csv', types => 'text')").json() == [{"a": "1"}]
     assert 'did you mean "delimiter"' in query(tmp_path, "a\n", "SELECT * FROM read_csv('a.csv', delimeter => ';')").err
     assert "header => false" in query(tmp_path, "1,2\n3,4\n").err
@@ -115,8 +117,8 @@ def test_damage_names_its_line(tmp_path: Path, filler: int, line: bytes, words: 
     assert words in result.err and f"a.csv:{filler + 2}:" in result.err
 
 
-@pytest.mark.parametrize("content, words", [(b"", "is empty"), ("a,b\n".encode("utf-16"), "UTF-16"), (b'a,"b\n1,2\n', "never closed"),
-                                            (b"a,b\n1,2,3\n4,5,6\n", "3 fields")])
+@pytest.mark.parametrize("content, words", [(b"", "is empty"), ("a,b\n".encode("utf-16"), "UTF-16"),
+                                            (b'a,"b\n1,2\n', "never closed"), (b"a,b\n1,2,3\n4,5,6\n", "3 fields")])
 def test_unreadable(tmp_path: Path, content: bytes, words: str) -> None:
     result = query(tmp_path, content)
     assert result.status == 1 and words in result.err
@@ -150,7 +152,8 @@ def test_threads_keep_order_and_quoted_line_ends(tmp_path: Path) -> None:
 
 def test_folder(tmp_path: Path) -> None:
     (tmp_path / "old").mkdir()
-    for name, content in {"Orders.CSV": "a\n1\n", "old/orders.tsv": "a\n2\n", "b.json": "[3]", "b.csv": "a\n4\n"}.items():
+    files = {"Orders.CSV": "a\n1\n", "old/orders.tsv": "a\n2\n", "b.json": "[3]", "b.csv": "a\n4\n"}
+    for name, content in files.items():
         (tmp_path / name).write_text(content)
     folder = attach(f=tmp_path)
     assert weft("SELECT * FROM orders, f.old.orders o, f.ORDERS p", *folder).rows() == [["1", "2", "1"]]

@@ -69,7 +69,8 @@ def test_rule_fires_and_keeps_the_answer(code: str) -> None:
 
 def test_manual_lists_the_rules() -> None:
     defined = re.findall(r'"([A-Z]+-\w+)"', (ROOT / "src/optimizer/rules.hpp").read_text())
-    assert re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE) == defined == list(RULES)
+    documented = re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE)
+    assert documented == defined == list(RULES)
 
 
 def test_joins_avoid_a_product() -> None:

@@ -24,7 +24,8 @@ def wait_for_copies(database: Database, count: int) -> None:
 
 
 def start(database: Database, query: str) -> subprocess.Popen:
-    return subprocess.Popen([WEFT, *attach(pg=database.url), "-c", query], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen([WEFT, *attach(pg=database.url), "-c", query], stdout=subprocess.PIPE,
+                            stderr=subprocess.PIPE, text=True)
 
 
 def test_names(database: Database) -> None:
@@ -40,7 +41,8 @@ def test_names(database: Database) -> None:
 
 
 @pytest.mark.parametrize("query, sent", [
-    ("SELECT id FROM t WHERE s = 'it''s' AND id > 1.5", """SELECT "id" FROM "public"."t" WHERE "s" = 'it''s' AND "id" > 1.5"""),
+    ("SELECT id FROM t WHERE s = 'it''s' AND id > 1.5",
+     """SELECT "id" FROM "public"."t" WHERE "s" = 'it''s' AND "id" > 1.5"""),
     ("SELECT id FROM t WHERE s < 'a' LIMIT 3", """SELECT "id" FROM "public"."t" WHERE "s" COLLATE "C" < 'a' LIMIT 3"""),
     ("SELECT id FROM t WHERE upper(s) = 'A' AND id < 9 LIMIT 3", 'SELECT "id", "s" FROM "public"."t" WHERE "id" < 9'),
     ("SELECT count(*) FROM t", 'SELECT NULL FROM "public"."t"'),
@@ -60,7 +62,8 @@ def test_filters_ignore_the_servers_collations(database: Database, condition: st
         CREATE TABLE t (id integer, s text, loose text COLLATE loose, padded char(4), address cidr);
         INSERT INTO t VALUES (1, 'a', 'a', 'a', NULL), (2, 'B', 'B', 'b', '10.0.0.0/8'), (3, 'a', 'A', 'B', NULL)""")
     for options in [[], ["--no-pushdown"]]:
-        assert weft(f"SELECT id FROM t WHERE {condition}", *attach(pg=database.url), *options).rows() == [[str(i)] for i in ids]
+        result = weft(f"SELECT id FROM t WHERE {condition}", *attach(pg=database.url), *options)
+        assert result.rows() == [[str(i)] for i in ids]
 
 
 def test_database_in_another_encoding(server: Database) -> None:
@@ -120,8 +123,8 @@ def test_stopping_cancels_the_remote_query(database: Database, view: str, reason
 
 def test_rows_stream_within_a_small_budget(database: Database) -> None:
     database.execute(STREAM)
-    result = weft("SELECT sum(n) FROM (SELECT n FROM stream LIMIT 2000000) t", *attach(pg=database.url), "--no-pushdown",
-                  "--memory-limit=4MB", "--threads=2")
+    result = weft("SELECT sum(n) FROM (SELECT n FROM stream LIMIT 2000000) t", *attach(pg=database.url),
+                  "--no-pushdown", "--memory-limit=4MB", "--threads=2")
     assert result.rows() == [["2000001000000"]]
     wait_for_copies(database, 0)
 

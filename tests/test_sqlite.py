@@ -52,7 +52,8 @@ def test_filters_ignore_sqlite_collations(tmp_path: Path, condition: str, ids: l
         CREATE TABLE "a ""b" (id INTEGER PRIMARY KEY, s TEXT COLLATE NOCASE, r TEXT COLLATE RTRIM);
         INSERT INTO "a ""b" VALUES (1, 'a', 'a'), (2, 'A', 'a'), (3, 'a ', 'a '), (4, 'it''s', NULL)""")
     for options in [[], ["--no-pushdown"]]:
-        assert weft(f'SELECT id FROM lite."a ""b" WHERE {condition} ORDER BY id', *lite, *options).rows() == [[str(i)] for i in ids]
+        result = weft(f'SELECT id FROM lite."a ""b" WHERE {condition} ORDER BY id', *lite, *options)
+        assert result.rows() == [[str(i)] for i in ids]
 
 
 def test_views_and_generated_columns(tmp_path: Path) -> None:
@@ -63,7 +64,8 @@ def test_views_and_generated_columns(tmp_path: Path) -> None:
 
 
 def test_timeout_interrupts_sqlite(tmp_path: Path) -> None:
-    lite = source(tmp_path, "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n")
+    lite = source(tmp_path, "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
+                            "SELECT max(i) FROM n")
     assert "error[timeout]" in weft("SELECT * FROM v", *lite, "--timeout=200ms").err
 
 

@@ -17,7 +17,8 @@ def tpch() -> Tpch:
 
 
 @pytest.fixture(scope="module", params=["csv", "sqlite", "federated"])
-def sources(request: pytest.FixtureRequest, tpch: Tpch, tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[str]]:
+def sources(request: pytest.FixtureRequest, tpch: Tpch,
+            tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[str]]:
     if request.param == "csv":
         yield attach(files=tpch.csv)
     elif request.param == "sqlite":

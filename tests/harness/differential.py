@@ -7,7 +7,8 @@ import psycopg
 
 from harness.process import weft
 
-MODES = [[], ["--no-pushdown", "--batch-rows=2", "--threads=3"], ["--no-optimize", "--batch-rows=3", "--threads=1"]]
+MODES: list[list[str]] = [[], ["--no-pushdown", "--batch-rows=2", "--threads=3"],
+                          ["--no-optimize", "--batch-rows=3", "--threads=1"]]
 
 
 def reference(connection: psycopg.Connection[Any], query: str) -> str:

@@ -69,8 +69,9 @@ def server(**settings: str) -> Iterator[Database]:
                            stdout=subprocess.DEVNULL)
 
         Path(folder, "password").write_text(PASSWORD)
-        for path in [folder, f"{folder}/password"] if user else []:
-            shutil.chown(path, user)
+        if user:
+            shutil.chown(folder, user)
+            shutil.chown(f"{folder}/password", user)
         control("initdb", "--username=postgres", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8",
                 "--locale=C.UTF-8", "--no-sync")
         port = free_port()

@@ -51,7 +51,7 @@ def attach(**sources: str | Path) -> list[str]:
 
 
 def measured(*command: str | Path, stdin: str = "", keep_output: bool = True) -> tuple[Run, float]:
-    """A run, and its peak resident memory in MB. GNU time stands between, since a child starts with its parent's peak."""
+    """A run, and its peak resident memory in MB. GNU time stands between, as a child inherits its parent's peak."""
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
         result = subprocess.run(["/usr/bin/time", "--quiet", "--format=%M", "--output", report.name, *command],

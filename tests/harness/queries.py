@@ -28,7 +28,8 @@ class Generator:
         for table, rows in zip(TABLES, [7, 5, 9, 0]):
             statements.append(f"CREATE TABLE {table} (a integer, b integer NOT NULL, s text)")
             for _ in range(rows):
-                values = self.word("NULL", "NULL", "0", "1", "2", "3"), self.digit(), self.word("NULL", "''", "'x'", "'X'", "'xy'")
+                values = (self.word("NULL", "NULL", "0", "1", "2", "3"), self.digit(),
+                          self.word("NULL", "''", "'x'", "'X'", "'xy'"))
                 statements.append(f"INSERT INTO {table} VALUES ({', '.join(values)})")
         return ";\n".join(statements)
 
@@ -63,11 +64,13 @@ class Generator:
             lambda: f"(6 / nullif({part()}, 0))",
             lambda: f"coalesce({part()}, {part()})",
             lambda: f"CASE WHEN {self.condition(scope, depth - 1)} THEN {part()} {self.word('', 'ELSE 1')} END",
-            lambda: f"(SELECT {self.word('min(a)', 'max(b)', 'count(*)', 'count(a)', 'sum(a)')} FROM {self.derived(scope, depth)})",
+            lambda: f"(SELECT {self.word('min(a)', 'max(b)', 'count(*)', 'count(a)', 'sum(a)')} "
+                    f"FROM {self.derived(scope, depth)})",
             lambda: f"(SELECT a FROM {self.derived(scope, depth)} ORDER BY a {self.word('', 'DESC')} LIMIT 1)")
 
     def text(self, scope: Scope) -> str:
-        plain = self.word(*scope.texts) if scope.texts and self.random.random() < 0.8 else self.word("'x'::text", "''::text")
+        constants = ["'x'::text", "''::text"]
+        plain = self.word(*(scope.texts if scope.texts and self.random.random() < 0.8 else constants))
         return self.word(plain, plain, plain, f"lower({plain})", f"coalesce({plain}, 'xy')")
 
     def condition(self, scope: Scope, depth: int) -> str:
@@ -141,7 +144,8 @@ class Generator:
             query = (f"SELECT {self.word('', '', '', 'DISTINCT ')}{self.number(scope, depth)} AS a, "
                      f"{self.number(scope, 0)} AS b, {self.text(scope)} AS s {body}")
         if self.random.random() < 0.15:
-            query += f" ORDER BY 1 {self.word('', 'DESC', 'NULLS FIRST')}, 2, 3 LIMIT {self.digit()} OFFSET {self.word('0', '1')}"
+            query += f" ORDER BY 1 {self.word('', 'DESC', 'NULLS FIRST')}, 2, 3"
+            query += f" LIMIT {self.digit()} OFFSET {self.word('0', '1')}"
         return query
 
     def grouped(self, body: str, own: Scope, outer: Scope, depth: int) -> str:

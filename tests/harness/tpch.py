@@ -42,7 +42,8 @@ class Tpch:
         if not (folder / "workload.json").exists():
             shutil.rmtree(folder, ignore_errors=True)
             (folder / "csv").mkdir(parents=True)
-            subprocess.run([GENERATOR_PYTHON, "-I", Path(__file__).with_name("tpch_generator.py"), str(scale), folder], check=True)
+            subprocess.run([GENERATOR_PYTHON, "-I", Path(__file__).with_name("tpch_generator.py"), str(scale), folder],
+                           check=True)
         workload = json.loads((folder / "workload.json").read_text())
         self.csv = folder / "csv"
         self.columns: dict[str, dict[str, str]] = workload["columns"]
@@ -58,7 +59,8 @@ class Tpch:
                 raise AssertionError(f"query {number} gave {got}, not {want}")
 
     def _definition(self, table: str) -> str:
-        return f"CREATE TABLE {table} ({', '.join(f'{name} {kind} NOT NULL' for name, kind in self.columns[table].items())})"
+        columns = ", ".join(f"{name} {kind} NOT NULL" for name, kind in self.columns[table].items())
+        return f"CREATE TABLE {table} ({columns})"
 
     def load_postgres(self, database: postgres.Database, tables: Iterable[str]) -> None:
         for table in tables:

@@ -15,9 +15,11 @@ def main(scale: float, folder: Path) -> None:
         db.table(table).write_csv(str(folder / "csv" / f"{table}.csv"), header=True)
         columns[table] = {row[0]: row[1] for row in db.execute(f"DESCRIBE {table}").fetchall()}
     queries = db.execute("SELECT query FROM tpch_queries() ORDER BY query_nr").fetchall()
-    answers = db.execute("SELECT answer FROM tpch_answers() WHERE scale_factor = ? ORDER BY query_nr", [scale]).fetchall()
+    answers = db.execute("SELECT answer FROM tpch_answers() WHERE scale_factor = ? ORDER BY query_nr",
+                         [scale]).fetchall()
     (folder / "workload.json").write_text(
-        json.dumps({"columns": columns, "queries": [row[0] for row in queries], "answers": [row[0] for row in answers]}))
+        json.dumps({"columns": columns, "queries": [row[0] for row in queries],
+                    "answers": [row[0] for row in answers]}))
 
 
 if __name__ == "__main__":
