@@ -1,39 +1,37 @@
-"""Seeded random queries agree with PostgreSQL. WEFT_SEEDS=FIRST:END runs other seeds."""
+"""Seeded random queries agree with PostgreSQL in every mode. WEFT_SEEDS=FIRST:END runs other seeds."""
 
 import os
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 
-import psycopg
 import pytest
 
-from harness import differential
+from harness.generated.trial import MODES, Report, try_seed
 from harness.postgres import Database
-from harness.process import attach
-from harness.queries import Generator
 
-QUERIES_PER_SEED = 50
+SEEDS = range(*map(int, os.environ.get("WEFT_SEEDS", "0:16").split(":")))
 
 
-@pytest.mark.parametrize("seed", range(*map(int, os.environ.get("WEFT_SEEDS", "0:8").split(":"))))
-def test_random_queries(server: Database, tmp_path: Path, seed: int) -> None:
-    generator = Generator(seed)
-    tables = generator.tables()
-    database = server.create(f"generated_{seed}")
-    database.execute(tables)
-    with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
-        copy.executescript(tables)
-    source = attach(db=database.url if seed % 4 == 0 else f"sqlite:{tmp_path / 'copy.db'}")
+@pytest.fixture(scope="module")
+def reports(server: Database, request: pytest.FixtureRequest) -> Iterator[dict[int, Future[Report]]]:
+    """The selected seeds run ahead of their tests, on every processor."""
+    seeds = [item.callspec.params["seed"] for item in request.session.items if "reports" in item.fixturenames]
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        futures = {seed: pool.submit(try_seed, server.port, seed) for seed in seeds}
+        yield futures
+        pool.shutdown(cancel_futures=True)
+    finished = [future.result() for future in futures.values() if not future.cancelled() and not future.exception()]
+    total = sum((report.counts for report in finished), Counter())
+    with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+        print(f"\n{total['compared']:,} random queries were compared in {len(MODES)} modes: "
+              f"{total['with_rows']:,} gave rows, and {total['failed']:,} failed. "
+              f"Weft refused {total['unsupported']:,} more by name, and PostgreSQL {total['refused']:,}")
+    assert total["refused"] <= 0.05 * total["compared"], "PostgreSQL refuses too many"
 
-    compared = 0
-    with database.connect() as connection:
-        for _ in range(QUERIES_PER_SEED):
-            query = generator.query()
-            try:
-                expected = differential.reference(connection, query)
-            except psycopg.errors.FeatureNotSupported:  # it runs a FULL join only by hashing or merging
-                continue
-            differential.check(query, expected, source)
-            compared += 1
-    assert compared > QUERIES_PER_SEED * 0.8
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_queries(reports: dict[int, Future[Report]], seed: int) -> None:
+    report = reports[seed].result()
+    if report.failure:
+        pytest.fail(f"{report.counts['failed']} failed. One of them, made small:\n\n{report.failure}", pytrace=False)

@@ -23,15 +23,20 @@ def is_ordered(query: str) -> bool:
     return "ORDER BY" in query
 
 
-def lines_of(text: str, ordered: bool) -> list[str]:
+def unordered(text: str) -> list[str]:
     header, *rows = text.split("\n")
-    return [header, *(rows if ordered else sorted(rows))]
+    return [header, *sorted(rows)]
+
+
+def same_answer(query: str, got: str, expected: str) -> bool:
+    if got == expected:
+        return True
+    return not is_ordered(query) and unordered(got) == unordered(expected)
 
 
 def check(query: str, expected: str, options: list[str]) -> None:
-    ordered = is_ordered(query)
     for mode in MODES:
         run = weft(query, *options, *mode)
-        if run.status != 0 or lines_of(run.out, ordered) != lines_of(expected, ordered):
+        if run.status != 0 or not same_answer(query, run.out, expected):
             raise AssertionError(f"{query}\nWeft {' '.join(mode)} (status {run.status}):\n{run.out}{run.err}"
                                  f"PostgreSQL:\n{expected}")

@@ -1,0 +1,1 @@
+"""Random tables and queries, their comparison with PostgreSQL, and the shrinking of a failure."""
