@@ -27,7 +27,6 @@ def reports(server: Database, request: pytest.FixtureRequest) -> Iterator[dict[i
         print(f"\n{total['compared']:,} random queries were compared in {len(MODES)} modes: "
               f"{total['with_rows']:,} gave rows, and {total['failed']:,} failed. "
               f"Weft refused {total['unsupported']:,} more by name, and PostgreSQL {total['refused']:,}")
-    assert total["refused"] <= 0.05 * total["compared"], "PostgreSQL refuses too many"
 
 
 @pytest.mark.parametrize("seed", SEEDS)

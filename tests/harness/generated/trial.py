@@ -32,6 +32,7 @@ MODES: list[list[str]] = [[], ["--no-optimize"], ["--join-method=hash"], ["--joi
 HOMES = ["memory", "SQLite", "memory", "PostgreSQL", "memory", "memory", "SQLite", "memory"]
 QUERIES = {"memory": 200, "SQLite": 100, "PostgreSQL": 5}
 MOST_ROWS = 1000
+MOST_REFUSED = 20
 # What Weft refuses by name. Such queries are counted apart.
 UNSUPPORTED = ["a subquery that reads both sides of a FULL join"]
 
@@ -117,14 +118,15 @@ def own_database(port: int) -> Database:
 
 
 def draw(dice: Dice, tables: Sequence[Table], trial: Trial, report: Report) -> Iterator[tuple[Node, str]]:
-    """Queries and their answers, without end. Most that give no rows are passed over."""
+    """Queries and their answers. Most that give no rows are passed over."""
     generator = Queries(dice)
-    while True:
+    while report.counts["refused"] < MOST_REFUSED:
         tree, may_be_empty = generator.statement(tables), dice.chance(0.3)
         if (answer := trial.expected(str(tree))) is None:
             report.counts["refused"] += 1
         elif has_rows(answer) or may_be_empty:
             yield tree, answer
+    raise AssertionError(f"PostgreSQL refuses too many queries, such as {tree}")
 
 
 def try_seed(port: int, seed: int) -> Report:
@@ -136,8 +138,9 @@ def try_seed(port: int, seed: int) -> Report:
         connection.execute("SET statement_timeout = '1s'; SET join_collapse_limit = 1")  # planning is most of its time
         drawn = list(islice(draw(dice, tables, trial, report), QUERIES[home]))
         queries = [str(tree) for tree, _ in drawn]
+        by_mode = [trial.run(queries, mode) for mode in MODES]
         failures = []
-        for (tree, answer), query, *runs in zip(drawn, queries, *(trial.run(queries, mode) for mode in MODES)):
+        for (tree, answer), query, *runs in zip(drawn, queries, *by_mode, strict=True):
             if any(f"error[unsupported]: {what}" in runs[0].err for what in UNSUPPORTED):
                 report.counts["unsupported"] += 1
                 continue
