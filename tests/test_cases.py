@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
-from harness.paths import ROOT
+from harness.paths import SHARED
 from harness.postgres import Database
 from harness.process import attach, weft
 
-FOLDER = ROOT.parent / "shared/cases"
+FOLDER = SHARED / "cases"
 ABSENT = pytest.param(None, id="all", marks=pytest.mark.skip(reason="federation cases: ../shared/cases is absent"))
 
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"  # test data that is not part of the project
 BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build/release"))
 WEFT = BUILD / "weft"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weft"
