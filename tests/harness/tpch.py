@@ -1,18 +1,14 @@
 """TPC-H: its data in files and databases, its queries, and the check of an answer."""
 
 import csv
-import json
-import math
-import shutil
 import sqlite3
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from harness import postgres
-from harness.paths import CACHE, GENERATOR_PYTHON
 from harness.process import attach
+from harness.tpc import Benchmark, same_row
 
 # The primary key of each table, and then its foreign keys.
 KEYS = {
@@ -27,35 +23,16 @@ KEYS = {
 }
 
 
-def same_value(got: str, expected: str) -> bool:
-    """The reference gives averages and ratios as floats. All else is exact."""
-    try:
-        return math.isclose(float(got), float(expected), rel_tol=1e-13)
-    except ValueError:
-        return got.strip() == expected.strip()
-
-
-class Tpch:
+class Tpch(Benchmark):
     def __init__(self, scale: float) -> None:
-        """Generates the data, unless an earlier run has left it in the cache."""
-        folder = CACHE / f"tpch-sf{scale:g}"
-        if not (folder / "workload.json").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            (folder / "csv").mkdir(parents=True)
-            subprocess.run([GENERATOR_PYTHON, "-I", Path(__file__).with_name("tpch_generator.py"), str(scale), folder],
-                           check=True)
-        workload = json.loads((folder / "workload.json").read_text())
-        self.csv = folder / "csv"
-        self.columns: dict[str, dict[str, str]] = workload["columns"]
-        self.queries: dict[int, str] = dict(enumerate(workload["queries"], 1))
-        self._answers: dict[int, str] = dict(enumerate(workload["answers"], 1))
+        super().__init__("tpch", scale)
 
     def check(self, number: int, rows: list[list[str]]) -> None:
         expected = [line.split("|") for line in self._answers[number].split("\n")[1:-1]]
         if len(rows) != len(expected):
             raise AssertionError(f"query {number} gave {len(rows)} rows, not {len(expected)}")
         for got, want in zip(rows, expected):
-            if len(got) != len(want) or not all(map(same_value, got, want)):
+            if not same_row(got, want, tolerance=1e-13):
                 raise AssertionError(f"query {number} gave {got}, not {want}")
 
     def _definition(self, table: str) -> str:

@@ -1,0 +1,50 @@
+"""What TPC-H and TPC-DS share: tables in CSV files, queries and answers, generated once."""
+
+import json
+import math
+import re
+import shutil
+import subprocess
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from harness.paths import CACHE, GENERATOR_PYTHON
+
+
+def same_row(got: list[str], expected: list[str], tolerance: float) -> bool:
+    """The reference gives averages and ratios as floats."""
+    def same(a: str, b: str) -> bool:
+        try:
+            return math.isclose(float(a), float(b), rel_tol=tolerance)
+        except ValueError:
+            return a.strip() == b.strip()
+
+    return len(got) == len(expected) and all(map(same, got, expected))
+
+
+class Benchmark(ABC):
+    def __init__(self, name: str, scale: float) -> None:
+        """Generates the data, unless an earlier run has left it in the cache."""
+        folder = CACHE / f"{name}-sf{scale:g}"
+        if not (folder / "workload.json").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            (folder / "csv").mkdir(parents=True)
+            generator = Path(__file__).with_name("tpc_generator.py")
+            subprocess.run([GENERATOR_PYTHON, "-I", generator, name, str(scale), folder], check=True)
+        workload = json.loads((folder / "workload.json").read_text())
+        self.csv = folder / "csv"
+        self.columns: dict[str, dict[str, str]] = workload["columns"]
+        self.queries: dict[int, str] = dict(enumerate(workload["queries"], 1))
+        self._answers: dict[int, Any] = dict(enumerate(workload["answers"], 1))
+
+    def tables_in(self, query: str) -> list[str]:
+        return [table for table in self.columns if re.search(rf"\b{table}\b", query)]
+
+    def file_literal(self, table: str) -> str:
+        """The path of a table's file, quoted for SQL."""
+        return "'" + str(self.csv / f"{table}.csv").replace("'", "''") + "'"
+
+    @abstractmethod
+    def check(self, number: int, rows: list[list[str]]) -> None:
+        """Raises unless the rows are a right answer to that query."""
