@@ -1,11 +1,12 @@
-"""The 22 TPC-H queries give the reference answers, wherever the tables are."""
+"""The 22 TPC-H queries give the reference answers wherever the tables are, and cost the same in any order of FROM."""
 
 from collections.abc import Iterator
 
 import pytest
 
 from harness.paths import GENERATOR_PYTHON
-from harness.process import attach, weft
+from harness.process import attach, explained, weft
+from harness.shuffle import shuffle_from_lists
 from harness.tpch import Tpch
 
 pytestmark = pytest.mark.skipif(not GENERATOR_PYTHON.exists(), reason="TPC-H: its generator needs micromamba")
@@ -34,3 +35,19 @@ def sources(request: pytest.FixtureRequest, tpch: Tpch,
 def test_answer(tpch: Tpch, sources: list[str], number: int) -> None:
     for options in [[], ["--no-pushdown", "--threads=3", "--batch-rows=100"]]:
         tpch.check(number, weft(tpch.queries[number], *sources, *options).rows())
+
+
+@pytest.mark.parametrize("number", range(1, 23))
+def test_cost_does_not_depend_on_the_order_of_from(tpch: Tpch, sources: list[str], number: int) -> None:
+    query = tpch.queries[number]
+    shuffles = sorted({shuffle_from_lists(query, seed) for seed in range(20)})
+    written, *others = (plan["cost"] for plan in explained("".join([query, *shuffles]), *sources))
+    for shuffle, cost in zip(shuffles, others, strict=True):
+        assert cost == pytest.approx(written, rel=1e-6), shuffle
+
+
+def test_shuffles_reach_into_subqueries() -> None:
+    query = "SELECT f(x, y), z FROM a, (SELECT 1 FROM b, c WHERE p) d (m, n) ORDER BY 1, 2"
+    assert {"".join(shuffle_from_lists(query, seed).split()) for seed in range(20)} == {
+        f"SELECTf(x,y),zFROM{outer.format(f'(SELECT1FROM{inner}WHEREp)d(m,n)')}ORDERBY1,2"
+        for outer in ["a,{}", "{},a"] for inner in ["b,c", "c,b"]}

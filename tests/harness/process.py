@@ -46,6 +46,11 @@ def weft(query: str, *options: str | Path, cwd: Path | None = None) -> Run:
     return run(WEFT, *options, stdin=query, cwd=cwd)
 
 
+def explained(script: str, *options: str | Path) -> list[Any]:
+    """The plan of each query."""
+    return [json.loads(line) for line in weft(script, "--explain", "--format=json", *options).checked().splitlines()]
+
+
 def attach(**sources: str | Path) -> list[str]:
     return [f"--attach={name}={address}" for name, address in sources.items()]
 
