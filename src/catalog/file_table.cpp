@@ -1,6 +1,7 @@
 #include "catalog/file_table.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace weft {
 namespace {
@@ -50,6 +51,9 @@ class BlockSource final : public RowSource {
 };
 
 }  // namespace
+
+FileTable::FileTable(const FileSpec& spec)
+    : Table(spec.source, spec.name), identity_(std::filesystem::absolute(spec.file->path()).lexically_normal()) {}
 
 void FileSpec::allow_options(std::initializer_list<const char*> names) const {
   const std::vector<std::string> known(names.begin(), names.end());

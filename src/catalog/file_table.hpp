@@ -31,8 +31,13 @@ class FileTable : public Table {
   /// More is far past real use, and much about a query costs time for each column.
   static constexpr size_t kMaxColumns = 16'384;
 
-  using Table::Table;
+  explicit FileTable(const FileSpec& spec);
+
+  std::string identity() const final { return identity_; }
   virtual std::unique_ptr<RowSource> scan(std::vector<size_t> columns, const ReadContext& context) const = 0;
+
+ private:
+  std::string identity_;
 };
 
 /// The records of one block, which are decoded a batch at a time.

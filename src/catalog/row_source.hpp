@@ -27,6 +27,10 @@ struct ReadContext {
   CancelToken& stop;  // cancelled when no more rows are wanted, for whatever reason
   std::function<void()> wake;
   size_t batch_rows = kBatchRows;
+  /// A source that has partitions makes one morsel of each.
+  bool whole_partitions = false;
+  /// If it is set, a database or service says how many bytes it received.
+  std::function<void(size_t)> on_bytes;
 };
 
 /// The start of a pipeline: rows in morsels, which readers on several threads claim in order.

@@ -17,11 +17,18 @@ namespace weft {
 
 class Source;
 
+/// A column's commonest values, NULL first, and after them bounds that cut the other rows into equal parts.
+struct Histogram {
+  ColumnPtr values;
+  std::vector<double> frequencies;  // of the commonest
+};
+
 /// What is known without reading the table. Any part may be missing.
 struct ColumnStatistics {
   std::optional<double> distinct;
   std::optional<double> null_fraction;
   ColumnPtr sample;  // the same rows for every column of a table
+  std::optional<Histogram> histogram;
 };
 
 struct TableColumn {
@@ -44,6 +51,11 @@ class Table {
   /// For any query that reads the table.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// Sets of columns on which no two rows agree, as Weft reads and compares them. Rewrites rely on this.
+  const std::vector<std::vector<size_t>>& keys() const { return keys_; }
+  /// Tells the table from any other, in a later run too.
+  virtual std::string identity() const = 0;
+
   virtual std::optional<double> row_count() const = 0;
   virtual ColumnStatistics statistics(size_t column) const = 0;
   /// Whether a scan may find a value that does not fit its column. It then throws `GuessedType`,
@@ -53,12 +65,18 @@ class Table {
  protected:
   void add_column(TableColumn column) { columns_.push_back(std::move(column)); }
 
+  /// Ignores a key with a column that can be NULL, as a unique index lets NULL repeat.
+  void add_key(std::vector<size_t> key) {
+    if (std::ranges::all_of(key, [&](size_t column) { return columns_[column].not_null; }))
+      keys_.push_back(std::move(key));
+  }
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
 
  private:
   Source& source_;
   std::string name_;
   std::vector<TableColumn> columns_;
+  std::vector<std::vector<size_t>> keys_;
   std::vector<std::string> warnings_;
 };
 
@@ -73,6 +91,7 @@ struct Translation {
   const Request* request = nullptr;  // null if the source declines
   ColumnSet columns;                 // those asked for, and those that `recheck` reads
   ExprList recheck;                  // conjuncts that the source leaves to Weft
+  std::vector<Refusal> refusals;
 };
 
 /// A database, a service or a set of files.

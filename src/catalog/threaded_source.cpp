@@ -2,14 +2,14 @@
 
 namespace weft {
 
-ThreadedSource::ThreadedSource(const ReadContext& context, std::function<void(const Deliver&)> produce)
+ThreadedSource::ThreadedSource(const ReadContext& context, std::function<void(const Deliver&)> produce, Stack stack)
     : context_(context),
       on_stop_(context.stop,
                [this] {
                  const std::lock_guard lock(mutex_);
                  has_room_.notify_one();
                }),
-      thread_(std::in_place, Stack::ForWaiting, [this, produce = std::move(produce)] {
+      thread_(std::in_place, stack, [this, produce = std::move(produce)] {
         std::exception_ptr failure;
         try {
           produce([this](Decode decode) { deliver(std::move(decode)); });

@@ -20,7 +20,8 @@ class ThreadedSource final : public SharedRowSource {
   using Deliver = std::function<void(Decode)>;
 
   /// `produce` must return or throw soon after `context.stop` is cancelled, which happens before this is destroyed.
-  ThreadedSource(const ReadContext& context, std::function<void(const Deliver&)> produce);
+  ThreadedSource(const ReadContext& context, std::function<void(const Deliver&)> produce,
+                 Stack stack = Stack::ForWaiting);
 
   size_t parallelism() const override { return kCapacity; }
 

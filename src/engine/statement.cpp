@@ -29,10 +29,10 @@ class Statement {
     Estimator estimator;
     const Rewriter rewriter{make, rules, estimator};
     const Query query = optimize(bind(make), rewriter);
-    const PhysicalNode plan = plan_query(query, rewriter);
+    const PhysicalNode plan = plan_query(query, {settings_.threads}, rewriter);
     inspect_tables(*query.plan);
     if (settings_.explain) {
-      write(settings_.format == ResultFormat::Json ? explain_as_json(plan, rewriter) : explain_as_tree(plan, rewriter));
+      write(explain({plan, rewriter}, settings_.format == ResultFormat::Json ? PlanFormat::Json : PlanFormat::Tree));
     } else {
       write_result(plan, query, make);
     }
@@ -59,7 +59,7 @@ class Statement {
     for (const ResultColumn& column : query.columns) schema.push_back({column.name, columns.type_of(column.id)});
     const std::unique_ptr<ResultWriter> writer = make_result_writer(settings_.format, std::move(schema));
     execute(
-        plan, query.columns, columns, context_, [&](const Batch& batch) { return writer->encode(batch); },
+        {plan, query.columns, columns, context_}, [&](const Batch& batch) { return writer->encode(batch); },
         [&](std::string encoded) { write(writer->append(std::move(encoded))); });
     write(writer->finish());
   }

@@ -50,11 +50,15 @@ class AggregateSink final : public Sink {
         layout_(node.children[0].columns),
         outputs_(node.columns),
         context_(context),
+        is_partitioned_(!node.children[0].is_exchange &&
+                        node.children[0].distribution.kind() == Distribution::Kind::Hash),
         local_(context.scheduler.threads()) {
     for (const AggregateCall& call : aggregate_.calls) {
       if (outputs_.contains(call.id)) feeds_.emplace_back(call);
     }
   }
+
+  bool wants_whole_partitions() const override { return is_partitioned_; }
 
   void consume(size_t worker, Batch batch) override {
     if (!local_[worker]) local_[worker] = new_groups();
@@ -70,7 +74,11 @@ class AggregateSink final : public Sink {
   std::vector<Batch> finish() {
     std::erase(local_, nullptr);
     if (local_.empty()) local_.push_back(new_groups());
-    if (local_.size() == 1) return {results(*local_[0])};
+    if (local_.size() == 1 || is_partitioned_) {
+      std::vector<Batch> batches(local_.size());
+      context_.scheduler.for_each(local_.size(), [&](size_t i) { batches[i] = results(*local_[i]); });
+      return batches;
+    }
 
     // Parts that fit the cache merge fastest, but each costs a pass over every table's hashes.
     constexpr size_t kGroupsPerPart = 1 << 15;
@@ -167,6 +175,7 @@ class AggregateSink final : public Sink {
   const ColumnSet& layout_;
   const ColumnSet& outputs_;
   const OperatorContext& context_;
+  bool is_partitioned_;  // no group has rows on two threads, so there is nothing to merge
   std::vector<Feed> feeds_;
   std::vector<std::unique_ptr<Groups>> local_;
 };

@@ -28,13 +28,18 @@ class CollectSink final : public Sink {
     }
     Column::check_size(all.size + 1);
     std::ranges::stable_sort(ordered, {}, &Chunk::morsel);
-    scheduler.for_each(types_.size(), [&](size_t i) {
+    const auto assemble = [&](size_t i) {
       Column column(types_[i]);
       column.reserve(all.size + 1);
       for (Chunk* chunk : ordered) column.absorb(std::move(chunk->columns[i]));
       if (padding == Padding::NullRow) column.push_null();
       all.columns[i] = share(std::move(column));
-    });
+    };
+    if (all.size > kBatchRows) {
+      scheduler.for_each(types_.size(), assemble);
+    } else {
+      for (size_t i = 0; i < types_.size(); ++i) assemble(i);
+    }
     return all;
   }
 

@@ -3,9 +3,10 @@
 #include <unordered_map>
 
 #include "catalog/source.hpp"
-#include "exec/collect.hpp"
-#include "exec/operators.hpp"
+#include "exec/measure.hpp"
+#include "exec/recursion.hpp"
 #include "logical/evaluate.hpp"
+#include "logical/properties.hpp"
 
 namespace weft {
 namespace {
@@ -29,11 +30,37 @@ const Item& item_for(const std::vector<Item>& items, ColumnId id) {
 /// Turns plan nodes into streams.
 class Executor {
  public:
-  Executor(const ExecContext& context, const ExprFactory& columns)
-      : context_{context, columns, [this](const PhysicalNode& node) { return open(node); }} {}
+  Executor(const ExecContext& context, const ExprFactory& columns, Profile* profile)
+      : context_{context, columns, [this](const PhysicalNode& node) { return open(node); }}, profile_(profile) {}
+
+  Stream open_result(const PhysicalNode& root, std::span<const ResultColumn> result) {
+    std::vector<size_t> positions;
+    for (const ResultColumn& column : result) positions.push_back(root.columns.position_of(column.id));
+    return open(root).map(rearrange(std::move(positions)));
+  }
+
+ private:
+  /// Rows that are computed on first use. Those of a recursion's last round are set from outside.
+  struct Shared {
+    const PhysicalNode* definition;
+    std::optional<Batch> rows;
+  };
 
   Stream open(const PhysicalNode& node) {
+    if (!node.is_kept) return open_anew(node);
+    const auto [kept, is_new] = kept_.try_emplace(&node);
+    Batch& rows = kept->second;
+    if (is_new) rows = collect(open_anew(node), context_.types_of(node.columns), context_).batch();
+    return Stream::of({rows});
+  }
+
+  Stream open_anew(const PhysicalNode& node) {
+    return profile_ ? measured(profile_->of(node), [&] { return open_operator(node); }) : open_operator(node);
+  }
+
+  Stream open_operator(const PhysicalNode& node) {
     context_.cancel.check();
+    if (node.is_exchange) return open(node.children[0]);
     switch (node.plan->kind) {
       case PlanKind::Scan: break;
       case PlanKind::Fetch: return open_fetch(node);
@@ -42,26 +69,29 @@ class Executor {
       case PlanKind::Project: return open_project(node);
       case PlanKind::Join: return run_join(node, context_);
       case PlanKind::Aggregate: return run_aggregate(node, context_);
+      case PlanKind::Window: return run_window(node, context_);
       case PlanKind::Sort: return run_sort(node, context_);
       case PlanKind::Limit: return run_limit(node, context_);
       case PlanKind::TopN: return run_top_n(node, context_);
       case PlanKind::Union: return open_union(node);
+      case PlanKind::Recursion: return open_recursion(node);
       case PlanKind::Unnest: return run_unnest(node, context_);
-      case PlanKind::With: shared_[node.plan->to<With>().id] = {node.children.data()}; return open(node.children[1]);
+      case PlanKind::With:
+        shared_[node.plan->to<With>().id] = {node.children.data()};
+        return open(node.children[1]).narrow(node.children[1].columns, node.columns);
       case PlanKind::Reuse: return open_reuse(node);
     }
     unreachable("plan node");
   }
 
- private:
-  struct Shared {
-    const PhysicalNode* definition;
-    std::optional<Collected> rows;
-  };
-
-  static Stream open_fetch(const PhysicalNode& node) {
+  Stream open_fetch(const PhysicalNode& node) const {
     const auto& fetch = node.plan->to<Fetch>();
-    const auto start = [request = fetch.request](const ReadContext& context) {
+    const auto start = [request = fetch.request,
+                        measure = profile_ ? &profile_->of(node) : nullptr](ReadContext context) {
+      if (measure) {
+        ++measure->requests;
+        context.on_bytes = [measure](size_t bytes) { measure->bytes += bytes; };
+      }
       return request->source->open(*request, context);
     };
     return Stream::from(start).narrow(fetch.columns, node.columns);
@@ -114,18 +144,48 @@ class Executor {
     return all;
   }
 
+  const Shared& computed(uint32_t id) {
+    Shared& shared = shared_.at(id);
+    if (!shared.rows)
+      shared.rows = collect(open(*shared.definition), context_.types_of(shared.definition->columns), context_).batch();
+    return shared;
+  }
+
   Stream open_reuse(const PhysicalNode& node) {
     const auto& reuse = node.plan->to<Reuse>();
-    auto& [definition, rows] = shared_.at(reuse.with);
-    if (!rows) rows = collect(open(*definition), context_.types_of(definition->columns), context_);
+    const auto& [definition, rows] = computed(reuse.with);
     std::vector<size_t> positions;
     for (const ColumnId id : node.columns)
       positions.push_back(definition->columns.position_of(item_for(reuse.columns, id).source));
-    return Stream::of({rearrange(std::move(positions))(rows->batch())});
+    return Stream::of({rearrange(std::move(positions))(*rows)});
+  }
+
+  /// The rounds have a thread and an executor of their own, so that their rows can be read while they go on.
+  Stream open_recursion(const PhysicalNode& node) {
+    std::unordered_map<uint32_t, Shared> outside;
+    any_node(*node.plan, [&](const Plan& each) {
+      if (const Reuse* reuse = each.as<Reuse>(); reuse && shared_.contains(reuse->with))
+        outside.emplace(reuse->with, computed(reuse->with));
+      return false;
+    });
+    const auto start = [this, &node, outside](const ReadContext& reading) {
+      const auto produce = [this, &node, outside, &stop = reading.stop](const ThreadedSource::Deliver& deliver) {
+        Executor rounds({context_.scheduler, stop, context_.batch_rows}, context_.columns, profile_);
+        rounds.shared_ = outside;
+        const auto set_working = [&](Batch rows) {
+          rounds.shared_[node.plan->to<Recursion>().id] = {node.children.data(), std::move(rows)};
+        };
+        run_rounds(node, rounds.context_, set_working, deliver);
+      };
+      return std::make_unique<ThreadedSource>(reading, produce, Stack::ForQueries);
+    };
+    return Stream::from(start).narrow(node.plan->props.outputs, node.columns);
   }
 
   OperatorContext context_;
+  Profile* profile_;
   std::unordered_map<uint32_t, Shared> shared_;
+  std::unordered_map<const PhysicalNode*, Batch> kept_;
 };
 
 /// Lets one thread sleep until another has news, without losing news that came first.
@@ -149,14 +209,19 @@ class Doorbell {
 
 }  // namespace
 
-void execute(const PhysicalNode& root, std::span<const ResultColumn> result, const ExprFactory& columns,
-             const ExecContext& context, OrderedQueue::Encode encode, FunctionRef<void(std::string)> emit) {
-  std::vector<size_t> positions;
-  for (const ResultColumn& column : result) positions.push_back(root.columns.position_of(column.id));
-  Executor executor(context, columns);
+Collected execute_into_memory(const Execution& execution) {
+  std::vector<Type> types;
+  for (const ResultColumn& column : execution.result) types.push_back(execution.columns.type_of(column.id));
+  Executor executor(execution.context, execution.columns, execution.profile);
+  return collect(executor.open_result(execution.root, execution.result), types, execution.context);
+}
+
+void execute(const Execution& execution, OrderedQueue::Encode encode, FunctionRef<void(std::string)> emit) {
+  const ExecContext& context = execution.context;
+  Executor executor(context, execution.columns, execution.profile);
   Doorbell news;
   OrderedQueue queue(
-      executor.open(root).map(rearrange(std::move(positions))), context, [&] { news.ring(); }, std::move(encode));
+      executor.open_result(execution.root, execution.result), context, [&] { news.ring(); }, std::move(encode));
   for (OrderedQueue::Item item;;) {
     const Poll poll = queue.poll(item);
     context.cancel.check();

@@ -1,15 +1,28 @@
 #pragma once
 
+#include <span>
+#include <string>
+
 #include "base/function_ref.hpp"
+#include "exec/collect.hpp"
 #include "exec/ordered_queue.hpp"
 #include "logical/expr_factory.hpp"
-#include "planner/physical_plan.hpp"
+#include "planner/profile.hpp"
 
 namespace weft {
 
-/// Runs a plan. Each batch of the result, with its columns in the order of `result`, is encoded on a compute thread.
-/// The encoded pieces go to `emit` in their order, on the calling thread.
-void execute(const PhysicalNode& root, std::span<const ResultColumn> result, const ExprFactory& columns,
-             const ExecContext& context, OrderedQueue::Encode encode, FunctionRef<void(std::string)> emit);
+/// A plan, and what running it takes.
+struct Execution {
+  const PhysicalNode& root;
+  std::span<const ResultColumn> result;  // the order of the columns
+  const ExprFactory& columns;
+  ExecContext context;
+  Profile* profile = nullptr;
+};
+
+/// Each batch of the result is encoded on a compute thread. The pieces go to `emit` in their order, on this thread.
+void execute(const Execution& execution, OrderedQueue::Encode encode, FunctionRef<void(std::string)> emit);
+
+Collected execute_into_memory(const Execution& execution);
 
 }  // namespace weft

@@ -70,10 +70,11 @@ class Job::Worker {
   bool holds_morsel_ = false;
 };
 
-Job::Job(Stream stream, Sink& sink, const ExecContext& context)
+Job::Job(Stream stream, Sink& sink, const ExecContext& context, bool caller_works)
     : stream_(std::move(stream)),
       sink_(sink),
       context_(context),
+      caller_works_(caller_works),
       on_stop_(stop_, [this] { wake(); }),
       on_cancel_(context.cancel, [this] { stop(); }) {
   advance();
@@ -85,7 +86,7 @@ Job::~Job() {
 }
 
 void Job::run(Stream stream, Sink& sink, const ExecContext& context) {
-  Job job(std::move(stream), sink, context);
+  Job job(std::move(stream), sink, context, true);
   job.wait();
   context.cancel.check();
   if (job.failure_) std::rethrow_exception(job.failure_);
@@ -99,7 +100,14 @@ void Job::stop() {
 
 void Job::wait() {
   std::unique_lock lock(mutex_);
-  finished_changed_.wait(lock, [&] { return finished_; });
+  while (true) {
+    finished_changed_.wait(lock, [&] { return finished_ || for_caller_; });
+    if (finished_) return;
+    Worker& worker = *std::exchange(for_caller_, nullptr);
+    lock.unlock();
+    work(worker);
+    lock.lock();
+  }
 }
 
 /// Called when no worker runs: starts the next segment, or ends the job.
@@ -108,6 +116,9 @@ void Job::advance() {
   first_morsel_ = morsels_ended_;
   try {
     stop_.check();
+    if (!failure_ && !sources_.empty()) {
+      for (const std::function<void()>& tell : stream_.segments[sources_.size() - 1].on_end) tell();
+    }
     if (!failure_ && sources_.size() < stream_.segments.size()) return start_segment(stream_.segments[sources_.size()]);
   } catch (...) {
     fail(first_morsel_);
@@ -119,7 +130,8 @@ void Job::advance() {
 }
 
 void Job::start_segment(const Stream::Segment& segment) {
-  RowSource& source = *sources_.emplace_back(segment.open({stop_, [this] { wake(); }, context_.batch_rows}));
+  RowSource& source = *sources_.emplace_back(
+      segment.open({stop_, [this] { wake(); }, context_.batch_rows, sink_.wants_whole_partitions()}));
   const size_t count = std::clamp<size_t>(source.parallelism(), 1, context_.scheduler.threads());
   for (size_t i = 0; i < count; ++i)
     workers_.push_back(std::make_unique<Worker>(*this, i, source.reader(), segment.stages));
@@ -128,8 +140,11 @@ void Job::start_segment(const Stream::Segment& segment) {
   for (const auto& worker : workers_) schedule(*worker);
 }
 
+/// The caller holds the mutex.
 void Job::schedule(Worker& worker) {
-  context_.scheduler.submit([this, &worker] { work(worker); });
+  if (!caller_works_ || workers_.size() > 1) return context_.scheduler.submit([this, &worker] { work(worker); });
+  for_caller_ = &worker;
+  finished_changed_.notify_all();
 }
 
 void Job::work(Worker& worker) {
@@ -142,7 +157,10 @@ void Job::work(Worker& worker) {
       const Worker::Step step = worker.step();
       if (step == Worker::Step::Done) break;
       if (step == Worker::Step::Blocked && park(worker, wakes_seen)) return;
-      if (step == Worker::Step::EndedMorsel && context_.scheduler.has_waiting_tasks()) return schedule(worker);
+      if (step == Worker::Step::EndedMorsel && context_.scheduler.has_waiting_tasks()) {
+        const std::lock_guard lock(mutex_);
+        return schedule(worker);
+      }
     }
   } catch (...) {
     fail(worker.morsel());

@@ -16,7 +16,7 @@ namespace weft {
 class Job {
  public:
   /// Starts at once.
-  Job(Stream stream, Sink& sink, const ExecContext& context);
+  Job(Stream stream, Sink& sink, const ExecContext& context) : Job(std::move(stream), sink, context, false) {}
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// Stops, and waits until no thread works for the job. Never to be called on a compute thread.
@@ -26,12 +26,14 @@ class Job {
   /// Says that no more rows are wanted, and returns at once.
   void stop();
 
-  /// Runs the stream to its end, or throws.
+  /// Runs the stream to its end, or throws. Work for a single thread is done on this one, which saves waking another.
   static void run(Stream stream, Sink& sink, const ExecContext& context);
 
  private:
   class Worker;
   static constexpr uint64_t kNoMorsel = ~uint64_t{0};
+
+  Job(Stream stream, Sink& sink, const ExecContext& context, bool caller_works);
 
   void advance();
   void start_segment(const Stream::Segment& segment);
@@ -44,10 +46,12 @@ class Job {
   Stream stream_;
   Sink& sink_;
   ExecContext context_;
+  bool caller_works_;
 
   std::mutex mutex_;
   std::condition_variable finished_changed_;
   std::vector<Worker*> parked_;
+  Worker* for_caller_ = nullptr;
   std::atomic<uint64_t> wakes_ = 0;
   size_t running_ = 0;
   bool finished_ = false;

@@ -8,22 +8,6 @@ namespace {
 
 using TablePtr = std::shared_ptr<const JoinTable>;
 
-/// The given rows of a batch that may have a partner, each with the first link of its chain.
-Pairs start_chains(const JoinIndex& index, std::span<const ColumnPtr> keys, size_t size, Rows rows) {
-  const Array<uint64_t> hashes = hash_keys(keys.first(index.keys().size()), size);
-  for (const Row row : rows) index.prefetch(hashes[row]);
-  Pairs chains{Selection(rows.size()), Selection(rows.size())};
-  size_t count = 0;
-  for (const Row row : rows) {
-    chains.probe[count] = row;
-    chains.build[count] = index.first(hashes[row]);
-    count += chains.build[count] != JoinIndex::kEnd ? 1 : 0;
-  }
-  chains.probe.resize(count);
-  chains.build.resize(count);
-  return chains;
-}
-
 /// Inner and outer joins: every matching pair, in the order of the probing rows.
 class PairStage final : public Stage {
  public:
@@ -32,7 +16,7 @@ class PairStage final : public Stage {
   void feed(Batch batch) override {
     probe_ = std::move(batch);
     keys_ = table_->probe_keys(probe_);
-    chains_ = start_chains(table_->index(), keys_, probe_.size, consecutive_rows(0, probe_.size));
+    chains_ = table_->index().start_chains(keys_, probe_.size, consecutive_rows(0, probe_.size));
     for (const Row link : chains_.build) table_->index().prefetch_link(link);
     chain_ = 0;
     accounted_ = 0;
@@ -142,7 +126,7 @@ class ExistenceProbe {
 
   /// Shows `visit` the pairs with equal keys, until each of the rows is settled or has no more.
   void walk(const JoinIndex& index, Rows rows, FunctionRef<void(Pairs&)> visit) {
-    Pairs chains = start_chains(index, keys_, probe_.size, rows);
+    Pairs chains = index.start_chains(keys_, probe_.size, rows);
     // Most rows settle at once. The steps lengthen for those that do not, to keep the batches full.
     for (size_t steps = 1; chains.size() > 0; steps = std::min(2 * steps, (kBatchRows / chains.size()) + 1)) {
       table_.context().cancel.check();
@@ -220,7 +204,9 @@ Stream build_rows(const TablePtr& table, bool matched) {
 }  // namespace
 
 Stream run_join(const PhysicalNode& node, const OperatorContext& context) {
-  const auto table = std::make_shared<const JoinTable>(node, context);
+  TablePtr unkept;
+  TablePtr& table = node.join.keeps_table ? context.kept_tables[&node] : unkept;
+  if (!table) table = std::make_shared<const JoinTable>(node, context);
   const JoinType type = table->join().type;
   const bool probe_rows_survive = table->keeps_lone_probe_rows() || (!table->builds_left() && type >= JoinType::Anti);
   if (table->size() == 0 && !probe_rows_survive) return {};

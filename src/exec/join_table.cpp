@@ -14,15 +14,6 @@ SelectionPtr copy_of(const Selection& rows) {
 
 }  // namespace
 
-void Pairs::keep(Rows positions) {
-  for (size_t i = 0; i < positions.size(); ++i) {
-    probe[i] = probe[positions[i]];
-    build[i] = build[positions[i]];
-  }
-  probe.resize(positions.size());
-  build.resize(positions.size());
-}
-
 JoinTable::JoinTable(const PhysicalNode& node, const OperatorContext& context)
     : node_(node), context_(context), layout_(node.children[builds_left() ? 0 : 1].columns), keys_(method().keys) {
   keys_.insert(keys_.end(), method().test_keys.begin(), method().test_keys.end());
@@ -50,7 +41,11 @@ JoinTable::JoinTable(const PhysicalNode& node, const OperatorContext& context)
 
 void JoinTable::build_indexes(const std::vector<ColumnPtr>& values) {
   Scheduler& scheduler = context_.scheduler;
-  index_.emplace(values, rows_.size, rows_with_null(keys_, values), scheduler);
+  if (method().algorithm == JoinAlgorithm::Merge) {
+    index_.emplace(values, rows_.size, rows_with_null(keys_, values));
+  } else {
+    index_.emplace(values, rows_.size, rows_with_null(keys_, values), scheduler);
+  }
   if (join().test.empty()) return;
 
   const size_t count = method().keys.size();

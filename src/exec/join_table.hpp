@@ -8,20 +8,6 @@
 
 namespace weft {
 
-/// Rows of the probing batch and of the build side, pair by pair.
-struct Pairs {
-  Selection probe;
-  Selection build;
-
-  size_t size() const { return probe.size(); }
-  void add(Row probe_row, Row build_row) {
-    probe.push_back(probe_row);
-    build.push_back(build_row);
-  }
-  /// Keeps the pairs at these ascending positions.
-  void keep(Rows positions);
-};
-
 /// The build side of a join, shared by the threads that probe it.
 class JoinTable {
  public:

@@ -51,8 +51,9 @@ Stream run_limit(const PhysicalNode& node, const OperatorContext& context) {
   // A stream's source is opened once, so the input can be moved out.
   return Stream::from([input = std::make_shared<Stream>(context.open(node.children[0])), range,
                        &context](const ReadContext& downstream) {
-    return std::make_unique<LimitSource>(std::move(*input), range, context, downstream);
-  });
+           return std::make_unique<LimitSource>(std::move(*input), range, context, downstream);
+         })
+      .narrow(node.children[0].columns, node.columns);
 }
 
 }  // namespace weft

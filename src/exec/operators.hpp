@@ -7,11 +7,15 @@
 // Each function gives the stream of one operator. One that needs all its input runs it before returning.
 namespace weft {
 
+class JoinTable;
+
 /// What an operator works with.
 struct OperatorContext : ExecContext {
   const ExprFactory& columns;
   /// The stream of a child. An operator asks for it as late as it can, as it may turn out not to need it.
   std::function<Stream(const PhysicalNode&)> open;
+  /// Those that last from one round of a recursion to the next.
+  mutable std::unordered_map<const PhysicalNode*, std::shared_ptr<const JoinTable>> kept_tables;
 
   template <class Ids>
   std::vector<Type> types_of(const Ids& ids) const {
@@ -24,6 +28,7 @@ struct OperatorContext : ExecContext {
 
 Stream run_join(const PhysicalNode& node, const OperatorContext& context);
 Stream run_aggregate(const PhysicalNode& node, const OperatorContext& context);
+Stream run_window(const PhysicalNode& node, const OperatorContext& context);
 Stream run_sort(const PhysicalNode& node, const OperatorContext& context);
 Stream run_top_n(const PhysicalNode& node, const OperatorContext& context);
 Stream run_limit(const PhysicalNode& node, const OperatorContext& context);

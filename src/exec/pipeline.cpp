@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "catalog/memory_rows.hpp"
+
 namespace weft {
 namespace {
 
@@ -17,44 +19,11 @@ class MapStage final : public Stage {
   std::optional<Batch> output_;
 };
 
-class MemorySource final : public SharedRowSource {
- public:
-  MemorySource(std::shared_ptr<const std::vector<Batch>> batches, size_t batch_rows) : batches_(std::move(batches)) {
-    for (const Batch& batch : *batches_) {
-      for (size_t first = 0; first < batch.size; first += batch_rows) {
-        morsels_.push_back({&batch, first, std::min(batch_rows, batch.size - first)});
-      }
-    }
-  }
-
-  size_t parallelism() const override { return morsels_.size(); }
-
- private:
-  struct Morsel {
-    const Batch* batch;
-    size_t first;
-    size_t count;
-  };
-
-  Poll poll(Batch& batch) override {
-    const size_t number = claimed_++;
-    if (number >= morsels_.size()) return Poll::Done;
-    const auto& [whole, first, count] = morsels_[number];
-    batch = whole->slice(first, count);
-    batch.position = {number};
-    return Poll::Rows;
-  }
-
-  std::shared_ptr<const std::vector<Batch>> batches_;
-  std::vector<Morsel> morsels_;
-  std::atomic<size_t> claimed_ = 0;
-};
-
 }  // namespace
 
 Stream Stream::of(std::vector<Batch> batches) {
   return from([shared = std::make_shared<const std::vector<Batch>>(std::move(batches))](const ReadContext& context) {
-    return std::make_unique<MemorySource>(shared, context.batch_rows);
+    return read_batches(shared, context);
   });
 }
 

@@ -34,6 +34,8 @@ class Sink {
  public:
   virtual ~Sink() = default;
   virtual void consume(size_t worker, Batch batch) = 0;
+  /// Whether each partition of the source must come to one worker.
+  virtual bool wants_whole_partitions() const { return false; }
   /// False parks the worker that is at this morsel, until its job is woken.
   virtual bool has_room(uint64_t /*morsel*/) { return true; }
   virtual void end_morsel(uint64_t /*morsel*/) {}
@@ -50,6 +52,7 @@ struct Stream {
   struct Segment {
     SourceFactory open;
     std::vector<StageFactory> stages;
+    std::vector<std::function<void()>> on_end;  // called only if all its rows were read
   };
   std::vector<Segment> segments;
 

@@ -1,6 +1,7 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,6 +109,16 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name) {
     const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) throw system_error("write", name);
     if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+}
+
+FolderLock::FolderLock(const std::string& file)
+    : descriptor_(open_for_reading(fs::weakly_canonical(fs::absolute(file)).parent_path(), O_DIRECTORY)) {
+  constexpr int kTries = 2000;
+  constexpr useconds_t kMicrosBetweenTries = 5000;
+  for (int i = 1; ::flock(descriptor_.number(), LOCK_EX | LOCK_NB) != 0; ++i) {
+    if (errno != EWOULDBLOCK || i == kTries) throw system_error("lock the folder of", file);
+    ::usleep(kMicrosBetweenTries);
   }
 }
 

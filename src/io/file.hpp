@@ -51,6 +51,16 @@ std::string read_all(const std::string& path);
 
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 
+/// Makes processes take turns at replacing a file. The lock is on its folder, since the file itself comes and goes.
+class FolderLock {
+ public:
+  /// Gives up after some seconds.
+  explicit FolderLock(const std::string& file);
+
+ private:
+  Descriptor descriptor_;
+};
+
 /// A file that is written whole or not at all: the bytes go to a neighbour, which `commit` renames over it.
 /// A device or a pipe cannot be replaced, and is written directly.
 class OutputFile {

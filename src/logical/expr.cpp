@@ -3,6 +3,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "functions/casts.hpp"
 #include "vector/compare.hpp"
 #include "vector/value_text.hpp"
 
@@ -83,6 +84,22 @@ ExprList operator+(ExprList a, const ExprList& b) {
 
 ExprList conjuncts_of(const Expr* predicate) {
   return predicate->kind == ExprKind::And ? predicate->args : ExprList{predicate};
+}
+
+std::optional<ColumnId> as_bare_column(const Expr& expr) {
+  if (expr.calls("$cast") && is_lossless_cast(expr.args[0]->type, expr.type)) return as_bare_column(*expr.args[0]);
+  return expr.is_column() ? std::optional(expr.column) : std::nullopt;
+}
+
+bool has_spellings(const Type& type) {
+  return type.is_float() || type.is_nested() || type.id() == TypeId::Numeric || type.id() == TypeId::Interval;
+}
+
+bool sees_spelling(const Expr& expr) {
+  if (expr.is_column()) return has_spellings(expr.type);
+  const bool compares = expr.is_comparison() || expr.calls("$in") || expr.calls("$is_null");
+  return std::ranges::any_of(expr.args,
+                             [&](const Expr* arg) { return !(compares && arg->is_column()) && sees_spelling(*arg); });
 }
 
 bool is_never_null(const Expr& expr, const ColumnSet& not_null) {

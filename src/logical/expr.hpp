@@ -72,6 +72,12 @@ ExprList conjuncts_of(const Expr* predicate);
 std::string_view mirrored(std::string_view comparison);
 std::string_view negated(std::string_view comparison);
 
+/// The column, if the expression is one or only widens one. The two then sort and group alike.
+std::optional<ColumnId> as_bare_column(const Expr& expr);
+/// Equal values can differ in spelling, as 1.0 and 1.00 do. This says whether the expression may tell such apart.
+bool sees_spelling(const Expr& expr);
+bool has_spellings(const Type& type);
+
 /// Whether the expression is never NULL if these columns are not.
 bool is_never_null(const Expr& expr, const ColumnSet& not_null);
 /// Whether the predicate is never true when all of these columns are NULL.

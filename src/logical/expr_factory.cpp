@@ -28,6 +28,7 @@ const Expr* ExprFactory::add(Expr expr) {
   expr.hash = mix(static_cast<uint64_t>(expr.kind) << 32U, static_cast<uint64_t>(expr.column));
   if (expr.value) expr.hash = mix(expr.hash, hash_row(*expr.value, 0));
   if (expr.function) expr.hash = mix(expr.hash, hash_bytes(expr.function->name));
+  expr.span = view_span.value_or(expr.span);
   expr.size = 1;
   for (const Expr* arg : expr.args) {
     expr.can_fail |= arg->can_fail && expr.kind != ExprKind::Prefilter;

@@ -51,6 +51,9 @@ class ExprFactory {
   const Expr* substitute(const Expr* expr, const Substitution& replacements);
   ExprList substitute(ExprList list, const Substitution& replacements);
 
+  /// While a view is bound, its own text is not the query's, so all that is made points at its name.
+  std::optional<Span> view_span;
+
   Arena& arena() { return arena_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "functions/aggregate.hpp"
+#include "logical/dependencies.hpp"
 #include "logical/expr.hpp"
 #include "vector/sort.hpp"
 
@@ -22,10 +23,12 @@ enum class PlanKind : uint8_t {
   Project,
   Join,
   Aggregate,
+  Window,
   Sort,
   Limit,
   TopN,
   Union,
+  Recursion,
   Unnest,
   With,
   Reuse
@@ -37,6 +40,7 @@ struct Properties {
   ColumnSet not_null;
   bool at_least_one_row = false;
   bool at_most_one_row = false;
+  Dependencies dependencies;
   uint32_t depth = 1;
 };
 
@@ -73,6 +77,13 @@ struct Scan final : PlanOf<PlanKind::Scan> {
   };
   const Table* table;
   std::vector<Item> columns;  // by ascending id
+  std::vector<ColumnSet> keys;
+};
+
+/// Why a source does not do something: test a conjunct, or else run the operator above its request.
+struct Refusal {
+  const Expr* conjunct;
+  std::string reason;
 };
 
 /// What a source agreed to compute, in place of the subtree `replaced`.
@@ -80,6 +91,7 @@ struct Fetch final : PlanOf<PlanKind::Fetch> {
   const Request* request;
   const Plan* replaced;
   ColumnSet columns;
+  std::vector<Refusal> refusals;
 };
 
 struct Values final : PlanOf<PlanKind::Values> {
@@ -147,6 +159,64 @@ struct AggregateCall {
 struct Aggregate final : PlanOf<PlanKind::Aggregate> {
   ColumnSet keys;
   std::vector<AggregateCall> calls;
+
+  bool depends_on_order() const {
+    return std::ranges::any_of(calls, [](const AggregateCall& call) { return call.function->depends_on_order; });
+  }
+};
+
+enum class WindowKind : uint8_t {
+  RowNumber,
+  Rank,
+  DenseRank,
+  PercentRank,
+  CumeDist,
+  Ntile,
+  Lag,
+  Lead,
+  FirstValue,
+  LastValue,
+  NthValue,
+  Aggregate
+};
+
+/// The functions' names, in the order of `WindowKind`.
+inline constexpr std::array<std::string_view, 11> kWindowFunctions = {
+    "row_number", "rank", "dense_rank",  "percent_rank", "cume_dist", "ntile",
+    "lag",        "lead", "first_value", "last_value",   "nth_value"};
+
+/// One end of the rows that a window function sees.
+struct FrameBound {
+  static constexpr int64_t kUnbounded = int64_t{1} << 40U;
+  /// For a bound by value: the sort key, and in the same type how far it may go for the current row.
+  struct Reach {
+    ColumnId key;
+    ColumnId limit;
+  };
+  int64_t offset = 0;  // in the frame's unit, and negative before the current row
+  std::optional<Reach> reach;
+};
+
+struct WindowFrame {
+  enum class Unit : uint8_t { Rows, Range, Groups };
+  enum class Exclusion : uint8_t { None, CurrentRow, Group, Ties };
+  Unit unit = Unit::Range;
+  FrameBound start{-FrameBound::kUnbounded};
+  FrameBound end;
+  Exclusion exclusion = Exclusion::None;
+};
+
+/// It has a `function` only if its kind is `Aggregate`.
+struct WindowCall : AggregateCall {
+  WindowKind kind;
+  WindowFrame frame;
+};
+
+/// Every input row, with a column for each call.
+struct Window final : PlanOf<PlanKind::Window> {
+  ColumnSet partition;
+  std::vector<SortKey> order;
+  std::vector<WindowCall> calls;
 };
 
 struct Sort final : PlanOf<PlanKind::Sort> {
@@ -179,6 +249,18 @@ struct Union final : PlanOf<PlanKind::Union> {
     std::vector<ColumnId> sources;  // one for each input
   };
   std::vector<Item> columns;  // by ascending id
+};
+
+/// The rows of `seed`, and then those of `step`, round after round until it gives none. Within `step`, the `Reuse`
+/// nodes of this `id` read the rows that the last round added, by the names of the seed's columns.
+struct Recursion final : PlanOf<PlanKind::Recursion> {
+  uint32_t id;
+  std::string name;
+  std::vector<Union::Item> columns;  // by ascending id
+  bool distinct = false;
+
+  const Plan* seed() const { return inputs[0]; }
+  const Plan* step() const { return inputs[1]; }
 };
 
 /// Repeats each row for each element of a list, or for each integer of a series (first, last, step).
@@ -221,10 +303,12 @@ decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
     case PlanKind::Project: return visitor(plan.to<Project>());
     case PlanKind::Join: return visitor(plan.to<Join>());
     case PlanKind::Aggregate: return visitor(plan.to<Aggregate>());
+    case PlanKind::Window: return visitor(plan.to<Window>());
     case PlanKind::Sort: return visitor(plan.to<Sort>());
     case PlanKind::Limit: return visitor(plan.to<Limit>());
     case PlanKind::TopN: return visitor(plan.to<TopN>());
     case PlanKind::Union: return visitor(plan.to<Union>());
+    case PlanKind::Recursion: return visitor(plan.to<Recursion>());
     case PlanKind::Unnest: return visitor(plan.to<Unnest>());
     case PlanKind::With: return visitor(plan.to<With>());
     case PlanKind::Reuse: return visitor(plan.to<Reuse>());

@@ -74,6 +74,19 @@ const Plan* PlanFactory::map_inputs(const Plan* plan, FunctionRef<const Plan*(co
   return with_inputs(plan, std::move(inputs));
 }
 
+const Plan* PlanFactory::bind_outer(const Plan* plan, const Substitution& values) {
+  if (std::ranges::none_of(plan->props.outer, [&](ColumnId id) { return values.contains(id); })) return plan;
+  plan = map_inputs(plan, [&](const Plan* input) { return bind_outer(input, values); });
+  return map_expressions(plan, [&](const Expr* expr) { return substitute(expr, values); });
+}
+
+ExprList PlanFactory::agree(const std::vector<ColumnId>& a, const std::vector<ColumnId>& b) {
+  ExprList conjuncts;
+  for (size_t i = 0; i < a.size(); ++i)
+    conjuncts.push_back(call_as(TypeId::Boolean, "$not_distinct", {column(a[i]), column(b[i])}));
+  return conjuncts;
+}
+
 const Plan* PlanFactory::map_expressions(const Plan* plan, FunctionRef<const Expr*(const Expr*)> change) {
   bool changed = false;
   const auto update = [&](const Expr*& expr) { changed |= std::exchange(expr, change(expr)) != expr; };

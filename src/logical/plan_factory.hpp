@@ -41,6 +41,11 @@ class PlanFactory : public ExprFactory {
   /// The same node with what `change` makes of each of its own expressions.
   const Plan* map_expressions(const Plan* plan, FunctionRef<const Expr*(const Expr*)> change);
 
+  /// The plan with these values in place of outer columns.
+  const Plan* bind_outer(const Plan* plan, const Substitution& values);
+  /// `IS NOT DISTINCT FROM`, for each pair of columns.
+  ExprList agree(const std::vector<ColumnId>& a, const std::vector<ColumnId>& b);
+
  private:
   static void complete(Plan& node);
 

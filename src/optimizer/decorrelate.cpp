@@ -27,10 +27,21 @@ class Lifter {
       case PlanKind::Filter: return lift_filter(plan->to<Filter>());
       case PlanKind::Project: return lift_project(plan->to<Project>());
       case PlanKind::Join: return lift_join(plan->to<Join>());
-      case PlanKind::Sort: return lift(plan->input());
+      case PlanKind::Sort: {
+        std::optional<Lifted> lifted = lift(plan->input());
+        if (lifted && keeps_order_) lifted->plan = make_.with_inputs(plan, {lifted->plan});
+        return lifted;
+      }
+      case PlanKind::Window: {
+        const auto& window = plan->to<Window>();
+        const std::optional<Keyed> keyed = lift_keyed(plan->input());
+        if (!keyed || std::ranges::any_of(window.calls, may_refuse_argument)) return std::nullopt;
+        return Lifted{make_.add(Window{keyed->plan, window.partition | keyed->keys, window.order, window.calls}),
+                      keyed->conjuncts};
+      }
       case PlanKind::Aggregate: {
         const auto& aggregate = plan->to<Aggregate>();
-        const std::optional<Keyed> keyed = aggregate.keys.empty() ? std::nullopt : lift_keyed(plan->input());
+        const std::optional<Keyed> keyed = aggregate.keys.empty() ? std::nullopt : lift_input(aggregate);
         if (!keyed) return std::nullopt;
         return Lifted{make_.add(Aggregate{keyed->plan, aggregate.keys | keyed->keys, aggregate.calls}),
                       keyed->conjuncts};
@@ -45,6 +56,11 @@ class Lifter {
       }
       default: return std::nullopt;
     }
+  }
+
+  std::optional<Keyed> lift_input(const Aggregate& aggregate) {
+    keeps_order_ |= aggregate.depends_on_order();
+    return lift_keyed(aggregate.input());
   }
 
   /// Where every correlation is an equality, each outer row selects exactly one group of the inner rows.
@@ -67,6 +83,10 @@ class Lifter {
   }
 
  private:
+  static bool may_refuse_argument(const WindowCall& call) {
+    return call.kind == WindowKind::Ntile || call.kind == WindowKind::NthValue;
+  }
+
   bool stays(const Expr* expr) const { return expr->movable() && !expr->columns.intersects(outer_); }
 
   /// Moves the conjuncts that cannot stay to `lifted`, and returns the others.
@@ -110,6 +130,7 @@ class Lifter {
 
   ColumnSet outer_;
   PlanFactory& make_;
+  bool keeps_order_ = false;  // an aggregate above can tell
 };
 
 /// Only the existence of a right row matters, so its projections can be read by the join itself.
@@ -137,7 +158,7 @@ const Plan* lift_into_join(const Join& join, Rewriter rewriter) {
 /// One aggregate for each outer row is one grouping for all. An outer row without a group gets the aggregates of
 /// nothing.
 const Plan* group_scalar_aggregate(const Plan* left, const Aggregate& aggregate, Rewriter rewriter) {
-  const std::optional<Keyed> keyed = Lifter(aggregate.props.outer, rewriter.make).lift_keyed(aggregate.input());
+  const std::optional<Keyed> keyed = Lifter(aggregate.props.outer, rewriter.make).lift_input(aggregate);
   if (!keyed || !rewriter.rules.fire(Rule::GroupCorrelatedAggregate)) return nullptr;
   return join_groups(left, Aggregate{keyed->plan, keyed->keys, aggregate.calls}, keyed->conjuncts, rewriter.make);
 }

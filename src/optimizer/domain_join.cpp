@@ -26,6 +26,7 @@ class DomainPusher {
     }
     if (const Join* join = plan->as<Join>()) return widen_join(*join);
     if (const Union* all = plan->as<Union>()) return widen_union(*all);
+    if (const Recursion* recursion = plan->as<Recursion>()) return widen_recursion(*recursion);
     if (plan->kind == PlanKind::Limit || plan->kind == PlanKind::TopN) {
       const TopN top = as_top_n(*plan);
       const Widened input = widen(top.input());
@@ -33,19 +34,14 @@ class DomainPusher {
     }
     const Widened input = widen(plan->input());
     if (const Aggregate* aggregate = plan->as<Aggregate>()) return widen_aggregate(*aggregate, input);
+    if (const Window* window = plan->as<Window>()) {
+      return {make_.add(Window{input.plan, window->partition | input.domain_set(), window->order, window->calls}),
+              input.domain};
+    }
     if (const Project* project = plan->as<Project>()) {
       return {localize(make_.project(input.plan, input.domain_set(), project->items), input), input.domain};
     }
     return {localize(make_.with_inputs(plan, {input.plan}), input), input.domain};
-  }
-
-  /// NULL is a value of the domain like any other.
-  ExprList same_domain(const std::vector<ColumnId>& a, const std::vector<ColumnId>& b) {
-    ExprList conjuncts;
-    for (size_t i = 0; i < a.size(); ++i) {
-      conjuncts.push_back(make_.call_as(TypeId::Boolean, "$not_distinct", {make_.column(a[i]), make_.column(b[i])}));
-    }
-    return conjuncts;
   }
 
  private:
@@ -68,33 +64,52 @@ class DomainPusher {
   const Plan* localize(const Plan* plan, const Widened& from) {
     Substitution local;
     for (const ColumnId id : outer_) local.emplace(id, make_.column(from.domain[local.size()]));
-    return substitute(plan, local);
-  }
-
-  const Plan* substitute(const Plan* plan, const Substitution& local) {
-    if (!is_correlated(plan)) return plan;
-    plan = make_.map_inputs(plan, [&](const Plan* input) { return substitute(input, local); });
-    return make_.map_expressions(plan, [&](const Expr* expr) { return make_.substitute(expr, local); });
+    return make_.bind_outer(plan, local);
   }
 
   Widened widen_aggregate(const Aggregate& aggregate, const Widened& input) {
     Aggregate groups{input.plan, aggregate.keys | input.domain_set(), aggregate.calls};
     if (!aggregate.keys.empty()) return {make_.add(std::move(groups)), input.domain};
     const Widened all = new_domain();
-    return {join_groups(all.plan, std::move(groups), same_domain(all.domain, input.domain), make_), all.domain};
+    return {join_groups(all.plan, std::move(groups), make_.agree(all.domain, input.domain), make_), all.domain};
+  }
+
+  /// For a union or a recursion. `prepare` makes each input ready, given those before it.
+  template <class Node>
+  Widened widen_inputs(Node node, FunctionRef<const Plan*(const Plan*, const std::vector<ColumnId>&)> prepare) {
+    const std::vector<ColumnId> domain = new_columns();
+    const size_t width = node.columns.size();
+    for (const ColumnId id : domain) node.columns.push_back({id});
+    std::vector<ColumnId> previous;
+    for (const Plan*& input : node.inputs) {
+      const Widened branch = widen(prepare(input, previous));
+      input = branch.plan;
+      previous = branch.domain;
+      for (size_t i = 0; i < domain.size(); ++i) node.columns[width + i].sources.push_back(branch.domain[i]);
+    }
+    return {make_.add(std::move(node)), domain};
   }
 
   Widened widen_union(const Union& all) {
-    Union widened{{}, all.columns};
-    const std::vector<ColumnId> domain = new_columns();
-    for (const ColumnId id : domain) widened.columns.push_back({id});
-    for (const Plan* input : all.inputs) {
-      const Widened branch = widen(input);
-      widened.inputs.push_back(branch.plan);
-      for (size_t i = 0; i < domain.size(); ++i)
-        widened.columns[all.columns.size() + i].sources.push_back(branch.domain[i]);
+    return widen_inputs(all, [](const Plan* input, const auto&) { return input; });
+  }
+
+  /// The rounds for all values of the domain run together, and each value reads only its own rows of the last one.
+  Widened widen_recursion(const Recursion& recursion) {
+    return widen_inputs(recursion, [&](const Plan* input, const std::vector<ColumnId>& seed_domain) {
+      return seed_domain.empty() ? input : with_own_rows(input, recursion.id, seed_domain);
+    });
+  }
+
+  const Plan* with_own_rows(const Plan* plan, uint32_t recursion, const std::vector<ColumnId>& seed_domain) {
+    const Reuse* reuse = plan->as<Reuse>();
+    if (!reuse || reuse->with != recursion) {
+      return make_.map_inputs(plan, [&](const Plan* input) { return with_own_rows(input, recursion, seed_domain); });
     }
-    return {make_.add(std::move(widened)), domain};
+    Reuse wider = *reuse;
+    const std::vector<ColumnId> domain = new_columns();
+    for (size_t i = 0; i < domain.size(); ++i) wider.columns.push_back({domain[i], seed_domain[i]});
+    return make_.filter(make_.add(std::move(wider)), make_.agree(domain, {outer_.begin(), outer_.end()}));
   }
 
   /// A correlated right side comes to depend on the left's copy of the domain, which a later step removes in turn.
@@ -111,7 +126,7 @@ class DomainPusher {
     const Widened left = widen(join.left());
     const Widened right = widen(join.right());
     const Plan* joined =
-        make_.join(JoinType::Full, left.plan, right.plan, same_domain(left.domain, right.domain) + join.on);
+        make_.join(JoinType::Full, left.plan, right.plan, make_.agree(left.domain, right.domain) + join.on);
     const std::vector<ColumnId> domain = new_columns();
     std::vector<Assignment> either;
     for (size_t i = 0; i < domain.size(); ++i) {
@@ -136,7 +151,7 @@ const Plan* join_on_domain(const Join& join, PlanFactory& make) {
 
   Reuse left{{}, shared.id, shared.name};
   for (const ColumnId id : join.left()->props.outputs) left.columns.push_back({id, id});
-  const ExprList on = pusher.same_domain({outer.begin(), outer.end()}, right.domain) + join.on;
+  const ExprList on = make.agree({outer.begin(), outer.end()}, right.domain) + join.on;
   shared.inputs = {join.left(),
                    make.add(Join{{{make.add(std::move(left)), right.plan}}, join.type, on, join.test, join.mark})};
   return make.add(std::move(shared));

@@ -1,11 +1,16 @@
 #include "optimizer/estimator.hpp"
 
-// Row counts of operators. The fractions that predicates keep are in `selectivity.cpp`.
+#include <cmath>
+
+#include "logical/evaluate.hpp"
+#include "logical/properties.hpp"
+
 namespace weft {
 namespace {
 
 constexpr double kUnknownTableRows = 10'000;
 constexpr double kElementsPerRow = 10;
+constexpr double kRounds = 10;
 constexpr double kMostRows = 1e30;
 
 double limited(double rows, RowRange range) {
@@ -14,42 +19,63 @@ double limited(double rows, RowRange range) {
 
 }  // namespace
 
+double join_cost(double left, double right, bool has_key) {
+  constexpr double kExtraForBuilding = 2;
+  return left + right + (kExtraForBuilding * std::min(left, right)) + (has_key ? 0 : left * right);
+}
+
 std::optional<double> Estimator::rows(const Plan& plan) {
   const Estimate result = estimate(plan);
   return result.known ? std::optional(result.rows) : std::nullopt;
 }
 
+uint64_t Estimator::fingerprint(const Plan& plan) {
+  estimate(plan);  // which finds the definitions within
+  return fingerprints_.of(plan);
+}
+
+void Estimator::define(const Plan& plan) {
+  if (const With* with = plan.as<With>()) definitions_[with->id] = with->definition();
+  if (const Recursion* recursion = plan.as<Recursion>()) definitions_[recursion->id] = recursion->seed();
+}
+
 Estimator::Estimate Estimator::estimate(const Plan& plan) {
   if (const auto known = estimates_.find(&plan); known != estimates_.end()) return known->second;
-  if (const With* with = plan.as<With>()) define(with->id, *with->definition());
+  define(plan);
   bool inputs_known = true;
   for (const Plan* input : plan.inputs) inputs_known &= estimate(*input).known;
-
   Estimate result = derive(plan);
-  result.known &= inputs_known;
+  result.known &= inputs_known || plan.kind == PlanKind::With;
   if (plan.props.at_most_one_row) result = {std::min(result.rows, 1.0)};
   if (plan.kind != PlanKind::Values) result.rows = std::clamp(result.rows, 1.0, kMostRows);
+  if (const std::optional<double> rows = observed_ ? observed_->find(fingerprints_.of(plan)) : std::nullopt) {
+    result = {*rows, true, true};
+  }
+  trace_columns(plan, result.rows);
   return estimates_[&plan] = result;
 }
 
 Estimator::Estimate Estimator::derive(const Plan& plan) {
   const double input = plan.inputs.empty() ? 0 : rows_or_guess(*plan.input());
   switch (plan.kind) {
-    case PlanKind::Scan: return derive_scan(plan.to<Scan>());
+    case PlanKind::Scan: {
+      const std::optional<double> rows = plan.to<Scan>().table->row_count();
+      return {rows.value_or(kUnknownTableRows), rows.has_value()};
+    }
     case PlanKind::Fetch: return estimate(*plan.to<Fetch>().replaced);
     case PlanKind::Values: return {static_cast<double>(plan.to<Values>().rows.size())};
-    case PlanKind::Filter: return {input * selectivity(plan.to<Filter>().conjuncts)};
+    case PlanKind::Filter: return {input * selectivity_.of(plan.to<Filter>().conjuncts)};
     case PlanKind::Project:
-      for (const Assignment& item : plan.to<Project>().items) {
-        if (item.value->is_column()) inherit_origin(item.id, item.value->column);
-      }
-      return {input};
-    case PlanKind::Join: return derive_join(plan.to<Join>());
-    case PlanKind::Aggregate: return {group_count(plan.to<Aggregate>().keys, input)};
+    case PlanKind::Window:
     case PlanKind::Sort: return {input};
+    case PlanKind::Join: {
+      const auto& join = plan.to<Join>();
+      return {join_rows(join.type, input, rows_or_guess(*join.right()), join.on)};
+    }
+    case PlanKind::Aggregate: return {group_count(*plan.input(), plan.to<Aggregate>().keys)};
     case PlanKind::Limit: return {limited(input, plan.to<Limit>().range)};
     case PlanKind::TopN: {
-      const double groups = std::max(1.0, group_count(plan.to<TopN>().partition, input));
+      const double groups = std::max(1.0, group_count(*plan.input(), plan.to<TopN>().partition));
       return {groups * limited(input / groups, plan.to<TopN>().range)};
     }
     case PlanKind::Union: {
@@ -57,58 +83,59 @@ Estimator::Estimate Estimator::derive(const Plan& plan) {
       for (const Plan* branch : plan.inputs) total += rows_or_guess(*branch);
       return {total};
     }
-    case PlanKind::Unnest: return {input * kElementsPerRow, false};
+    case PlanKind::Recursion: return {input + (kRounds * rows_or_guess(*plan.to<Recursion>().step())), false};
+    case PlanKind::Unnest: return derive_unnest(plan.to<Unnest>(), input);
     case PlanKind::With: return estimate(*plan.to<With>().body());
-    case PlanKind::Reuse: return derive_reuse(plan.to<Reuse>());
+    case PlanKind::Reuse: return estimate(*definitions_.at(plan.to<Reuse>().with));
   }
   unreachable("plan node");
 }
 
-Estimator::Estimate Estimator::derive_scan(const Scan& scan) {
-  for (const Scan::Item& item : scan.columns) origins_[item.id] = {scan.columns[0].id, scan.table, item.index};
-  const std::optional<double> rows = scan.table->row_count();
-  return {rows.value_or(kUnknownTableRows), rows.has_value()};
+/// The length is known where the arguments are constants.
+Estimator::Estimate Estimator::derive_unnest(const Unnest& unnest, double input) {
+  std::vector<const Column*> args;
+  for (const ColumnId id : unnest.args) {
+    if (const Column* value = selectivity_.constant(id)) args.push_back(value);
+  }
+  if (args.size() < unnest.args.size()) return {input * kElementsPerRow, false};
+  if (!unnest.is_series()) return {input * args[0]->at<ListRef>(0).size};
+  const auto arg = [&](size_t i) { return static_cast<double>(args[i]->at<int64_t>(0)); };
+  return {arg(2) == 0 ? 0 : input * (std::floor((arg(1) - arg(0)) / arg(2)) + 1)};
 }
 
-Estimator::Estimate Estimator::derive_reuse(const Reuse& reuse) {
-  const Estimate definition = estimate(*definitions_.at(reuse.with));
-  for (const Reuse::Item& item : reuse.columns) inherit_origin(item.id, item.source);
-  return definition;
+/// Tells `selectivity_` where the values of the node's new columns come from.
+void Estimator::trace_columns(const Plan& plan, double rows) {
+  if (const Scan* scan = plan.as<Scan>()) return selectivity_.trace(*scan, rows);
+  if (const Filter* filter = plan.as<Filter>()) return selectivity_.narrow(filter->conjuncts);
+  if (const Project* project = plan.as<Project>()) {
+    for (const Assignment& item : project->items) selectivity_.trace(item, rows);
+  } else if (const Reuse* reuse = plan.as<Reuse>()) {
+    for (const Reuse::Item& item : reuse->columns) selectivity_.trace_copy(item.id, item.source);
+  } else if (const Union* all = plan.as<Union>()) {
+    for (const Union::Item& item : all->columns) selectivity_.trace_union(item, rows);
+  } else if (plan.kind != PlanKind::Join) {
+    for (const ColumnId id : plan.props.outputs) selectivity_.trace_new(id, rows, rows);
+  }
 }
 
-void Estimator::inherit_origin(ColumnId id, ColumnId source) {
-  if (const auto found = origins_.find(source); found != origins_.end()) origins_.emplace(id, found->second);
-}
-
-Estimator::Estimate Estimator::derive_join(const Join& join) {
-  const double left = rows_or_guess(*join.left());
-  const double right = rows_or_guess(*join.right());
-  switch (join.type) {
-    case JoinType::Inner: return {left * right * selectivity(join.on)};
-    case JoinType::Left: return {std::max(left, left * right * selectivity(join.on))};
-    case JoinType::Full: return {std::max({left, right, left * right * selectivity(join.on)})};
-    case JoinType::Semi: return {left * match_fraction(*join.right(), join.on)};
+double Estimator::join_rows(JoinType type, double left, double right, const ExprList& on) {
+  if (type == JoinType::Mark) return left;
+  const double partners = right * selectivity_.of(on);
+  switch (type) {
+    case JoinType::Left: return std::min(left * std::max(1.0, partners), kMostRows);
+    case JoinType::Full: return std::max({left, right, left * partners});
+    case JoinType::Semi: return left * std::min(1.0, partners);
     // Even where every row should have a match, a query asks because some have none.
-    case JoinType::Anti: return {left * std::max(0.1, 1 - match_fraction(*join.right(), join.on))};
-    case JoinType::Mark: return {left};
+    case JoinType::Anti: return left * std::max(0.1, 1 - partners);
+    default: return std::min(left * partners, kMostRows);
   }
-  unreachable("join type");
 }
 
-double Estimator::match_fraction(const Plan& right, const ExprList& on) {
-  const double candidates = rows_or_guess(right);
-  return std::min(1.0, candidates * selectivity(on));
-}
-
-double Estimator::group_count(const ColumnSet& keys, double rows) {
-  constexpr double kRowsPerComputedValue = 10;
-  double groups = 1;
-  for (const ColumnId key : keys) {
-    const auto origin = origins_.find(key);
-    groups = std::min(rows, groups * (origin == origins_.end() ? std::max(1.0, rows / kRowsPerComputedValue)
-                                                               : distinct_values(origin->second)));
-  }
-  return groups;
+double Estimator::group_count(const Plan& input, const ColumnSet& keys) {
+  const double rows = rows_or_guess(input);
+  if (keys.empty()) return 1;
+  if (input.props.dependencies.is_key(keys)) return rows;
+  return std::min(rows, selectivity_.combinations(input.props.dependencies.reduced(keys)));
 }
 
 }  // namespace weft

@@ -10,18 +10,21 @@ class Inliner {
  public:
   explicit Inliner(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
 
-  void count_uses(const Plan& plan) {
-    if (const Reuse* reuse = plan.as<Reuse>()) ++uses_[reuse->with];
+  /// The step of a recursion is run many times.
+  void count_uses(const Plan& plan, size_t times = 1) {
+    if (const Reuse* reuse = plan.as<Reuse>()) uses_[reuse->with] += times;
     if (const With* with = plan.as<With>()) {
       count_uses(*with->body());
       if (uses_[with->id] > 0) count_uses(*with->definition());
       return;
     }
-    for (const Plan* input : plan.inputs) count_uses(*input);
+    for (const Plan* input : plan.inputs)
+      count_uses(*input, plan.kind == PlanKind::Recursion && input != plan.input() ? 2 : times);
   }
 
   const Plan* rewrite(const Plan* plan) {
-    if (const With* with = plan->as<With>(); with && uses_[with->id] <= 1 && rules_.fire(Rule::InlineView)) {
+    if (const With* with = plan->as<With>();
+        with && uses_[with->id] <= 1 && (rules_.fire(Rule::InlineView) || may_be_endless(*with))) {
       if (uses_[with->id] == 1) inlined_[with->id] = rewrite(with->definition());
       return rewrite(with->body());
     }
@@ -34,6 +37,8 @@ class Inliner {
   }
 
  private:
+  /// Only in place can a `LIMIT` end it, so this does not depend on the rule.
+  static bool may_be_endless(const With& with) { return with.definition()->kind == PlanKind::Recursion; }
   PlanFactory& make_;
   Rules& rules_;
   std::unordered_map<uint32_t, size_t> uses_;

@@ -1,149 +1,173 @@
-#include <map>
-#include <tuple>
+// The search for a join order: exhaustive while that is cheap, and greedy for what it leaves.
 
-#include "optimizer/optimizer.hpp"
+#include <deque>
+
+#include "optimizer/join_graph.hpp"
 
 namespace weft {
 namespace {
 
-/// Orders one region of inner, semi and anti joins greedily: it keeps joining the two connected pieces whose result
-/// is expected to be smallest. The trees may be bushy, and a product is made only where nothing connects the pieces.
-class JoinRegion {
+/// Dynamic programming over connected subgraphs: DPhyp, after Moerkotte and Neumann (2008). It meets each pair of
+/// connected, adjacent sets once, and only after every pair within either.
+class ExhaustiveSearch {
  public:
-  explicit JoinRegion(Rewriter rewriter) : rewriter_(rewriter), make_(rewriter.make), estimator_(rewriter.estimator) {}
-
-  static bool includes(const Plan& plan) {
-    if (const Project* project = plan.as<Project>()) return project->computes_nothing() && includes(*plan.input());
-    if (const Filter* filter = plan.as<Filter>()) return none_volatile(filter->conjuncts) && includes(*plan.input());
-    const Join* join = plan.as<Join>();
-    if (!join || !none_volatile(join->on)) return false;
-    if (join->type == JoinType::Inner) return true;
-    return (join->type == JoinType::Semi || join->type == JoinType::Anti) &&
-           std::ranges::all_of(join->on, &Expr::movable);
+  explicit ExhaustiveSearch(JoinGraph& graph) : graph_(graph), trees_(graph.leaves().begin(), graph.leaves().end()) {
+    for (JoinTree& leaf : trees_) best_[leaf.relations] = &leaf;
   }
 
-  const Plan* reorder(const Plan* plan) {
-    collect(plan);
-    if (pieces_.size() > 2 || (pieces_.size() > 1 && !tests_.empty())) rewriter_.rules.fire(Rule::OrderJoins);
-    for (const Plan*& piece : pieces_) piece = apply_existence_tests(piece, false);
-    while (pieces_.size() > 1) join_best_pair();
-    return make_.filter(apply_existence_tests(pieces_[0], true), conjuncts_);
+  /// The best tree of each connected part. Past the budget, each relation is a part.
+  std::vector<const JoinTree*> run() {
+    const size_t count = graph_.leaves().size();
+    for (size_t i = count; i-- > 0 && steps_ > 0;) {
+      pair_with_others(trees_[i]);
+      grow(RelationSet::of(i), RelationSet::up_to(i), [&](const JoinTree& tree) { pair_with_others(tree); });
+    }
+    std::vector<const JoinTree*> parts;
+    for (size_t i = 0; i < (steps_ > 0 ? trees_.size() : count); ++i) parts.push_back(&trees_[i]);
+    std::ranges::stable_sort(parts, std::greater(), [](const JoinTree* tree) { return tree->relations.size(); });
+    RelationSet covered;
+    std::erase_if(parts, [&](const JoinTree* tree) {
+      if (tree->relations.intersects(covered)) return true;
+      covered |= tree->relations;
+      return false;
+    });
+    return parts;
   }
 
  private:
-  /// A semi or anti join is a filter on the piece that has the columns it `needs`.
-  struct ExistenceTest {
-    const Join* join;
-    const Plan* right;
-    ColumnSet needs;
+  /// Enough for a chain of 64 tables, a star of 13 or a clique of 10. A new set costs more than a pair.
+  static constexpr int64_t kBudget = 250'000;
+  static constexpr int64_t kStepsPerSet = 20;
+  static constexpr int64_t kStepsPerObservedSet = 50;
+  static constexpr size_t kMostNeighbours = 14;
+
+  /// A hyperedge is represented by the first relation at its far end.
+  RelationSet neighbourhood(const RelationSet& set, const RelationSet& excluded) {
+    RelationSet found;
+    if (const auto known = best_.find(set); known != best_.end()) {
+      found = known->second->neighbours;
+    } else {
+      for (const JoinTree& leaf : graph_.leaves())
+        found |= leaf.relations.subset_of(set) ? leaf.neighbours : RelationSet();
+    }
+    for (const JoinGraph::Edge& edge : graph_.hyperedges()) {
+      if (edge.a.subset_of(set) && !edge.b.intersects(set | excluded)) found |= RelationSet::of(edge.b.first());
+    }
+    steps_ -= std::ssize(graph_.hyperedges()) / 8;
+    found = found - set - excluded;
+    if (found.size() > kMostNeighbours) steps_ = 0;
+    return found;
+  }
+
+  /// Visits each connected superset that has nothing `excluded`.
+  void grow(const RelationSet& set, const RelationSet& excluded, FunctionRef<void(const JoinTree&)> visit) {
+    const RelationSet near = neighbourhood(set, excluded);
+    for (RelationSet more; !(more = more.next_within(near)).empty() && --steps_ > 0;) {
+      if (const auto found = best_.find(set | more); found != best_.end()) visit(*found->second);
+    }
+    for (RelationSet more; !(more = more.next_within(near)).empty() && steps_ > 0;)
+      grow(set | more, excluded | near, visit);
+  }
+
+  void pair_with_others(const JoinTree& tree) {
+    const RelationSet excluded = tree.relations | RelationSet::up_to(tree.relations.first());
+    for (RelationSet near = neighbourhood(tree.relations, excluded); !near.empty() && --steps_ > 0;) {
+      const JoinTree& start = trees_[near.last()];
+      consider(tree, start);
+      grow(start.relations, excluded | near, [&](const JoinTree& other) { consider(tree, other); });
+      near = near - start.relations;
+    }
+  }
+
+  void consider(const JoinTree& a, const JoinTree& b) {
+    if (!graph_.has_edge(a, b)) return;
+    if (graph_.can_join(a, b)) return keep_if_best(a, b);
+    if (graph_.can_join(b, a)) keep_if_best(b, a);
+  }
+
+  /// A set's rows are estimated once, unless another way to join it rests on more observed counts.
+  void keep_if_best(const JoinTree& a, const JoinTree& b) {
+    JoinTree*& best = best_[a.relations | b.relations];
+    if (!best || a.observed + b.observed > best->observed) {
+      steps_ -= graph_.has_observations() ? kStepsPerObservedSet : kStepsPerSet;
+      const JoinTree tree = graph_.join(a, b);
+      if (!best) best = &trees_.emplace_back(tree);
+      std::tie(best->rows, best->witness, best->observed) = std::tie(tree.rows, tree.witness, tree.observed);
+    }
+    if (const double cost = graph_.cost(a, b); cost < best->cost)
+      std::tie(best->cost, best->left, best->right) = std::tuple(cost, &a, &b);
+  }
+
+  JoinGraph& graph_;
+  std::deque<JoinTree> trees_;  // the leaves first
+  std::unordered_map<RelationSet, JoinTree*, RelationSet::Hash> best_;
+  int64_t steps_ = kBudget;
+};
+
+/// Keeps joining the two trees whose result is smallest. A product is made only where nothing connects any two.
+class GreedySearch {
+ public:
+  GreedySearch(JoinGraph& graph, const std::vector<const JoinTree*>& parts) : graph_(graph) {
+    for (const JoinTree* part : parts) add(*part);
+  }
+
+  const JoinTree& run() {
+    while (parts_.size() > 1) {
+      const JoinTree& best = *std::ranges::min_element(candidates_, {}, &Candidate::rank)->tree;
+      std::erase_if(parts_, [&](const JoinTree* part) { return part->relations.intersects(best.relations); });
+      std::erase_if(candidates_,
+                    [&](const Candidate& each) { return each.tree->relations.intersects(best.relations); });
+      add(best);
+    }
+    return *parts_[0];
+  }
+
+ private:
+  enum class Link : uint8_t { Edge, LastResort, None };
+  struct Candidate {
+    std::pair<Link, double> rank;
+    const JoinTree* tree;
   };
 
-  using Pair = std::pair<size_t, size_t>;
-
-  static bool none_volatile(const ExprList& list) { return std::ranges::none_of(list, &Expr::is_volatile); }
-
-  void collect(const Plan* plan) {
-    if (!includes(*plan)) {
-      pieces_.push_back(order_joins(plan, rewriter_));
-      estimator_.rows_or_guess(*pieces_.back());
-      return;
-    }
-    collect(plan->input());
-    if (const Filter* filter = plan->as<Filter>()) conjuncts_ = std::move(conjuncts_) + filter->conjuncts;
-    const Join* join = plan->as<Join>();
-    if (join && join->type == JoinType::Inner) {
-      collect(join->right());
-      conjuncts_ = std::move(conjuncts_) + join->on;
-    } else if (join) {
-      tests_.push_back(
-          {join, order_joins(join->right(), rewriter_), columns_of(join->on) - join->right()->props.outputs});
-    }
-  }
-
-  /// A test against something not clearly smaller than the piece waits until the end, when there are fewest rows to
-  /// look up.
-  const Plan* apply_existence_tests(const Plan* piece, bool all) {
-    std::erase_if(tests_, [&](const ExistenceTest& test) {
-      if (!test.needs.subset_of(piece->props.outputs)) return false;
-      if (!all && (pieces_.size() == 1 || 2 * estimator_.rows_or_guess(*test.right) > estimator_.rows_or_guess(*piece)))
-        return false;
-      piece = make_.with_inputs(test.join, {piece, test.right});
-      return true;
-    });
-    return piece;
-  }
-
-  /// The conjuncts between each two pieces. One that can fail would rather wait for the end, where it sees no more rows
-  /// than it did as written. It is used only where the pieces have no other key, as the choice is then a product.
-  std::map<Pair, ExprList> connections() const {
-    std::unordered_map<ColumnId, size_t> owners;
-    const ColumnSet tested = columns_of(conjuncts_);
-    for (size_t i = 0; i < pieces_.size(); ++i) {
-      for (const ColumnId id : pieces_[i]->props.outputs& tested) owners[id] = i;
-    }
-    std::map<Pair, ExprList> safe;
-    std::map<Pair, ExprList> all;
-    for (const Expr* conjunct : conjuncts_) {
-      std::vector<size_t> read;
-      for (const ColumnId id : conjunct->columns) {
-        if (std::ranges::count(read, owners.at(id)) == 0) read.push_back(owners.at(id));
+  void add(const JoinTree& part) {
+    for (const JoinTree* other : parts_) {
+      if (graph_.can_join(*other, part)) {
+        propose(*other, part);
+      } else if (graph_.can_join(part, *other)) {
+        propose(part, *other);
       }
-      if (read.size() != 2) continue;
-      const Pair pair = std::minmax(read[0], read[1]);
-      all[pair].push_back(conjunct);
-      if (!conjunct->can_fail) safe[pair].push_back(conjunct);
     }
-    const bool has_safe_key =
-        std::ranges::any_of(safe, [&](const auto& entry) { return has_key(entry.first, entry.second); });
-    return has_safe_key ? safe : all;
+    parts_.push_back(&part);
   }
 
-  bool has_key(Pair pair, const ExprList& on) const {
-    return std::ranges::any_of(on, [&](const Expr* conjunct) {
-      return as_equality(*conjunct, pieces_[pair.first]->props.outputs, pieces_[pair.second]->props.outputs)
-          .has_value();
-    });
+  void propose(const JoinTree& a, const JoinTree& b) {
+    const bool has_edge = graph_.has_edge(a, b);
+    const std::optional<bool> resort = has_edge ? std::nullopt : graph_.last_resort(a, b);
+    const JoinTree& tree = trees_.emplace_back(graph_.join(a, b, resort.has_value()));
+    // Without a key, every pair is looked at.
+    const double size = resort.value_or(graph_.has_key(a, b)) ? tree.rows : a.rows * b.rows;
+    candidates_.push_back({{has_edge ? Link::Edge : (resort ? Link::LastResort : Link::None), size}, &tree});
   }
 
-  Pair smallest_two() const {
-    std::vector<std::pair<double, size_t>> sizes;
-    for (size_t i = 0; i < pieces_.size(); ++i) sizes.emplace_back(estimator_.rows_or_guess(*pieces_[i]), i);
-    std::ranges::sort(sizes);
-    return std::minmax(sizes[0].second, sizes[1].second);
-  }
-
-  void join_best_pair() {
-    Pair best = smallest_two();
-    ExprList on;
-    double least = 0;
-    for (const auto& [pair, conjuncts] : connections()) {
-      const double pairs =
-          estimator_.rows_or_guess(*pieces_[pair.first]) * estimator_.rows_or_guess(*pieces_[pair.second]);
-      // Without a key, every pair is looked at.
-      const double cost = has_key(pair, conjuncts) ? pairs * estimator_.selectivity(conjuncts) : pairs;
-      if (on.empty() || cost < least) std::tie(best, on, least) = std::tie(pair, conjuncts, cost);
-    }
-    std::erase_if(conjuncts_, [&](const Expr* conjunct) { return std::ranges::count(on, conjunct) > 0; });
-    const Plan* joined = make_.join(JoinType::Inner, pieces_[best.first], pieces_[best.second], on);
-    pieces_.erase(pieces_.begin() + static_cast<ptrdiff_t>(best.second));
-    pieces_[best.first] = apply_existence_tests(joined, false);
-  }
-
-  Rewriter rewriter_;
-  PlanFactory& make_;
-  Estimator& estimator_;
-  std::vector<const Plan*> pieces_;
-  ExprList conjuncts_;
-  std::vector<ExistenceTest> tests_;
+  JoinGraph& graph_;
+  std::deque<JoinTree> trees_;
+  std::vector<const JoinTree*> parts_;
+  std::vector<Candidate> candidates_;
 };
 
 }  // namespace
 
 const Plan* order_joins(const Plan* plan, Rewriter rewriter) {
   if (!rewriter.rules.enabled(Rule::OrderJoins)) return plan;
-  if (plan->kind != PlanKind::Project && JoinRegion::includes(*plan)) return JoinRegion(rewriter).reorder(plan);
-  if (const With* with = plan->as<With>()) rewriter.estimator.define(with->id, *with->definition());
-  return rewriter.make.map_inputs(plan, [&](const Plan* input) { return order_joins(input, rewriter); });
+  const auto within = [&](const Plan* input) { return order_joins(input, rewriter); };
+  if (plan->kind == PlanKind::Project || !JoinGraph::includes(*plan)) {
+    rewriter.estimator.define(*plan);
+    return rewriter.make.map_inputs(plan, within);
+  }
+  JoinGraph graph(plan, rewriter, within);
+  if (graph.leaves().size() > 2) rewriter.rules.fire(Rule::OrderJoins);
+  ExhaustiveSearch exhaustive(graph);
+  return graph.build(GreedySearch(graph, exhaustive.run()).run());
 }
 
 }  // namespace weft

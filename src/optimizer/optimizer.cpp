@@ -8,14 +8,23 @@ Query optimize(Query query, Rewriter rewriter) {
   plan = simplify_expressions(plan, rewriter);
   // Before decorrelation, which may have to compute a subquery's outer side once and share it, as it then stands.
   plan = push_filters(plan, rewriter);
+  // After filters, which would not get into what is shared, and before pruning, which makes the copies differ.
+  plan = share_subplans(plan, rewriter);
   plan = prune_columns(plan, needed, rewriter);
   plan = decorrelate(plan, rewriter);
   // Again, for the joins that decorrelation made, and the constants that met when projections were crossed.
   plan = simplify_expressions(plan, rewriter);
   plan = push_filters(plan, rewriter);
-  // Before join ordering, which sees through a projection only once it computes nothing.
+  if (const Plan* carried = carry_predicates(plan, rewriter); carried != plan) {
+    plan = push_filters(simplify_expressions(carried, rewriter), rewriter);
+  }
+  // Both before join ordering, which sees through no DISTINCT, and through a projection only if it computes nothing.
+  plan = drop_needless_distinct(plan, rewriter);
   plan = prune_columns(plan, needed, rewriter);
   plan = order_joins(plan, rewriter);
+  // Once the joins are in place, since whether it pays depends on their order.
+  plan = push_aggregates(plan, rewriter);
+  plan = drop_needless_keys(plan, rewriter);
   plan = push_limits(plan, rewriter);
   query.plan = make_requests(plan, needed, rewriter);
   return query;

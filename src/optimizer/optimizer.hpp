@@ -22,9 +22,14 @@ Query optimize(Query query, Rewriter rewriter);
 const Plan* inline_single_uses(const Plan* plan, Rewriter rewriter);
 const Plan* simplify_expressions(const Plan* plan, Rewriter rewriter);
 const Plan* push_filters(const Plan* plan, Rewriter rewriter);
+const Plan* share_subplans(const Plan* plan, Rewriter rewriter);
 const Plan* decorrelate(const Plan* plan, Rewriter rewriter);
+const Plan* carry_predicates(const Plan* plan, Rewriter rewriter);
+const Plan* drop_needless_distinct(const Plan* plan, Rewriter rewriter);
 const Plan* prune_columns(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 const Plan* order_joins(const Plan* plan, Rewriter rewriter);
+const Plan* push_aggregates(const Plan* plan, Rewriter rewriter);
+const Plan* drop_needless_keys(const Plan* plan, Rewriter rewriter);
 const Plan* push_limits(const Plan* plan, Rewriter rewriter);
 const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 

@@ -17,6 +17,12 @@ class Pruner {
       const ColumnSet shared = std::exchange(reused_[with->id], {});
       return make_.with_inputs(plan, {make_.project(prune(with->definition(), shared), shared, {}), body});
     }
+    // With no column of its right side needed, a left join that finds at most one partner changes nothing.
+    const Join* join = plan->as<Join>();
+    if (join && join->type == JoinType::Left && !needed.intersects(join->right()->props.outputs) &&
+        !join->is_dependent() && matches_at_most_once(*join) && rules_.fire(Rule::DropJoin)) {
+      return prune(join->left(), needed);
+    }
     if (const Plan* narrower = narrow(*plan, needed)) {
       rules_.fire(Rule::PruneColumns);
       plan = narrower;
@@ -27,6 +33,7 @@ class Pruner {
     std::vector<const Plan*> inputs;
     for (size_t i = 0; i < plan->inputs.size(); ++i)
       inputs.push_back(prune(plan->inputs[i], columns_needed(*plan, i, needed)));
+    if (const Window* window = plan->as<Window>(); window && window->calls.empty()) return inputs[0];
     const Project* project = plan->as<Project>();
     return project ? fuse(*project, inputs[0]) : make_.with_inputs(plan, std::move(inputs));
   }
@@ -45,6 +52,7 @@ class Pruner {
       case PlanKind::Scan: return without_unneeded(plan, &Scan::columns, needed);
       case PlanKind::Project: return without_unneeded(plan, &Project::items, needed);
       case PlanKind::Aggregate: return without_unneeded(plan, &Aggregate::calls, needed);
+      case PlanKind::Window: return without_unneeded(plan, &Window::calls, needed);
       case PlanKind::Union: return without_unneeded(plan, &Union::columns, needed);
       case PlanKind::Reuse: return without_unneeded(plan, &Reuse::columns, needed);
       default: return nullptr;

@@ -28,6 +28,14 @@ class FilterPusher {
         ExprList below = keys.empty() ? ExprList() : take_on_keys(conjuncts, keys, Rule::FilterUnderAggregate);
         return descend(plan, std::move(below), std::move(conjuncts));
       }
+      case PlanKind::Window: {
+        ExprList below = take_on_keys(conjuncts, plan->to<Window>().partition, Rule::FilterUnderWindow);
+        return descend(plan, std::move(below), std::move(conjuncts));
+      }
+      case PlanKind::TopN: {
+        ExprList below = take_on_keys(conjuncts, plan->to<TopN>().partition, Rule::FilterUnderTopN);
+        return descend(plan, std::move(below), std::move(conjuncts));
+      }
       case PlanKind::Sort: {
         ExprList below = take(conjuncts, plan->props.outputs, Rows::Kept, Rule::FilterUnderSort);
         return descend(plan, std::move(below), std::move(conjuncts));
@@ -78,19 +86,11 @@ class FilterPusher {
     return take(conjuncts, [&](const Expr* c) { return c->columns.subset_of(available) ? c : nullptr; }, rows, rule);
   }
 
-  /// Equal keys can differ in spelling, as 1.0 and 1.00 do. Only a comparison is sure to treat those alike.
+  /// Takes the conjuncts that keep or drop whole groups.
   ExprList take_on_keys(ExprList& conjuncts, const ColumnSet& keys, Rule rule) {
-    const auto has_spellings = [&](ColumnId id) {
-      const Type& type = make_.type_of(id);
-      return type.is_float() || type.is_nested() || type.id() == TypeId::Numeric || type.id() == TypeId::Interval;
-    };
-    const auto lower = [&](const Expr* conjunct) {
-      const bool is_plain = (conjunct->is_comparison() || conjunct->calls("$in")) && conjunct->size == 3;
-      return conjunct->columns.subset_of(keys) && (is_plain || std::ranges::none_of(conjunct->columns, has_spellings))
-                 ? conjunct
-                 : nullptr;
-    };
-    return take(conjuncts, lower, Rows::Kept, rule);
+    const auto lower = [&](const Expr* c) { return c->columns.subset_of(keys) && !sees_spelling(*c) ? c : nullptr; };
+    // An offset can leave nothing of a group.
+    return take(conjuncts, lower, rule == Rule::FilterUnderTopN ? Rows::Dropped : Rows::Kept, rule);
   }
 
   const Plan* through_filter(const Filter& filter, ExprList conjuncts) {

@@ -10,24 +10,26 @@ class RequestMaker {
  public:
   explicit RequestMaker(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
 
-  const Plan* rewrite(const Plan* plan, const ColumnSet& needed) {
-    if (const Plan* fetch = offer(plan, needed)) return fetch;
+  /// `refusals` are those for the nearest offer above that had any.
+  const Plan* rewrite(const Plan* plan, const ColumnSet& needed, std::vector<Refusal> refusals = {}) {
+    if (const Plan* fetch = offer(plan, needed, refusals)) return fetch;
     std::vector<const Plan*> inputs;
     for (size_t i = 0; i < plan->inputs.size(); ++i)
-      inputs.push_back(rewrite(plan->inputs[i], columns_needed(*plan, i, needed)));
+      inputs.push_back(rewrite(plan->inputs[i], columns_needed(*plan, i, needed), refusals));
     return make_.with_inputs(plan, std::move(inputs));
   }
 
  private:
-  const Plan* offer(const Plan* plan, const ColumnSet& needed) {
+  const Plan* offer(const Plan* plan, const ColumnSet& needed, std::vector<Refusal>& refusals) {
     const bool is_plain = plan->kind == PlanKind::Scan;
     Source* source = is_plain || rules_.enabled(Rule::MergeRequests) ? only_source(*plan) : nullptr;
     if (!source) return nullptr;
     const Translation translation = source->translate(*plan, is_plain ? plan->props.outputs : needed, make_.arena());
+    if (!translation.refusals.empty()) refusals = translation.refusals;
     if (!translation.request) return nullptr;
     if (!is_plain) rules_.fire(Rule::MergeRequests);
     return make_.filter(
-        make_.add(Fetch{{}, translation.request, without(plan, translation.recheck), translation.columns}),
+        make_.add(Fetch{{}, translation.request, without(plan, translation.recheck), translation.columns, refusals}),
         translation.recheck);
   }
 

@@ -1,8 +1,12 @@
+// Where a table has a sample or a histogram, a predicate is simply run on it.
+
+#include "optimizer/selectivity.hpp"
+
+#include <numeric>
+
 #include "logical/evaluate.hpp"
-#include "optimizer/estimator.hpp"
 #include "vector/key_table.hpp"
 
-// The fraction of rows that a predicate keeps. Where a table has a sample, the predicate is simply run on it.
 namespace weft {
 namespace {
 
@@ -33,77 +37,185 @@ double distinct_from_sample(const ColumnPtr& sample, double rows) {
 
 bool is_equality(const Expr& predicate) { return predicate.calls("=") || predicate.calls("$not_distinct"); }
 
+/// How many values the predicate allows, if it lists them.
+std::optional<double> listed_values(const Expr& predicate) {
+  if (predicate.args.size() != 2 || !predicate.args[1]->is_constant()) return std::nullopt;
+  if (predicate.calls("$in")) return predicate.args[1]->value->at<ListRef>(0).size;
+  return is_equality(predicate) ? std::optional(1.0) : std::nullopt;
+}
+
+/// Empty if a conjunct fails on some row.
+std::optional<Selection> try_filter(const ExprList& conjuncts, Batch rows, const ColumnSet& layout) {
+  try {
+    const SelectionPtr passing = passing_rows(conjuncts, rows, layout);
+    Selection copy = passing ? Selection() : consecutive_rows(0, rows.size);
+    if (passing) copy.append(*passing);
+    return copy;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
-const Estimator::Origin* Estimator::origin_of(const Expr& expr) const {
+void Selectivity::trace(const Scan& scan, double rows) {
+  for (const Scan::Item& item : scan.columns) {
+    Origin& origin =
+        origins_.try_emplace(item.id, Origin{scan.columns[0].id, rows, scan.table, item.index}).first->second;
+    if (std::ranges::count(scan.keys, ColumnSet{item.id}) > 0) origin.distinct = rows;
+  }
+}
+
+void Selectivity::trace(const Assignment& item, double rows) {
+  if (origins_.contains(item.id)) return;
+  if (item.value->is_column()) return trace_copy(item.id, item.value->column);
+  constexpr double kRowsPerComputedValue = 10;
+  const double most = item.value->type == TypeId::Boolean ? 2 : std::max(1.0, rows / kRowsPerComputedValue);
+  trace_new(item.id, std::min(most, combinations(item.value->columns)), rows);
+  origins_[item.id].constant = item.value->value;
+}
+
+void Selectivity::trace_copy(ColumnId id, ColumnId source) {
+  if (const auto found = origins_.find(source); found != origins_.end()) origins_.emplace(id, found->second);
+}
+
+/// Inputs are taken to draw on the same values, except that each constant is another.
+void Selectivity::trace_union(const Union::Item& item, double rows) {
+  if (origins_.contains(item.id)) return;
+  double distinct = 0;
+  for (const ColumnId source : item.sources)
+    distinct = constant(source) ? distinct + 1 : std::max(distinct, distinct_values(source));
+  trace_new(item.id, distinct, rows);
+}
+
+void Selectivity::trace_new(ColumnId id, double distinct, double rows) {
+  origins_.emplace(id, Origin{.relation = id, .rows = rows, .distinct = distinct});
+}
+
+void Selectivity::narrow(const ExprList& conjuncts) {
+  std::map<ColumnId, ExprList> by_column;
+  for (const Expr* conjunct : conjuncts) {
+    if (origin_of(*conjunct) && conjunct->kind != ExprKind::Recheck)
+      by_column[*conjunct->columns.begin()].push_back(conjunct);
+  }
+  for (auto& [id, tests] : by_column) origins_[id].narrowed_by = std::move(tests);
+}
+
+const Column* Selectivity::constant(ColumnId id) const {
+  const auto found = origins_.find(id);
+  return found == origins_.end() ? nullptr : found->second.constant.get();
+}
+
+const Selectivity::Origin* Selectivity::origin_of(const Expr& expr) const {
   if (expr.columns.size() != 1) return nullptr;
   const auto found = origins_.find(*expr.columns.begin());
   return found == origins_.end() ? nullptr : &found->second;
 }
 
-const ColumnStatistics& Estimator::statistics(const Origin& origin) {
+ColumnStatistics& Selectivity::statistics(const Origin& origin) {
   const auto [entry, is_new] = statistics_.try_emplace({origin.table, origin.index});
-  if (is_new) entry->second = origin.table->statistics(origin.index);
+  if (is_new && origin.table) entry->second = origin.table->statistics(origin.index);
   return entry->second;
 }
 
-double Estimator::distinct_values(const Origin& origin) {
-  const ColumnPtr& sample = statistics(origin).sample;
-  std::optional<double>& distinct = statistics_[{origin.table, origin.index}].distinct;
-  const double rows = origin.table->row_count().value_or(kUnknownDomain);
-  if (!distinct) distinct = sample ? distinct_from_sample(sample, rows) : std::min(rows, kUnknownDomain);
-  return std::max(1.0, *distinct);
+std::optional<double> Selectivity::distinct_values(const Origin& origin) {
+  if (origin.distinct) return std::max(1.0, *origin.distinct);
+  ColumnStatistics& known = statistics(origin);
+  if (!known.distinct && known.sample) known.distinct = distinct_from_sample(known.sample, origin.rows);
+  return known.distinct ? std::optional(std::max(1.0, *known.distinct)) : std::nullopt;
 }
 
-double Estimator::selectivity(const ExprList& conjuncts) {
-  // Tests on one table are sampled together, and so are keys between two, since they are rarely independent.
-  std::map<ColumnId, ExprList> by_table;
+double Selectivity::remaining_values(const Origin& origin) {
+  const double all = distinct_values(origin).value_or(std::clamp(origin.rows, 1.0, kUnknownDomain));
+  if (origin.narrowed_by.empty()) return all;
+  for (const Expr* test : origin.narrowed_by) {
+    if (const std::optional<double> listed = listed_values(*test)) return std::clamp(*listed, 1.0, all);
+  }
+  return std::max(1.0, all * of_one_relation(origin.narrowed_by));
+}
+
+double Selectivity::distinct_values(ColumnId id) {
+  const auto found = origins_.find(id);
+  return found == origins_.end() ? kUnknownDomain : remaining_values(found->second);
+}
+
+/// The columns of one table have no more combinations than it has rows.
+double Selectivity::combinations(const ColumnSet& columns) {
+  std::map<ColumnId, double> by_relation;
+  double product = 1;
+  for (const ColumnId id : columns) {
+    const auto origin = origins_.find(id);
+    if (origin == origins_.end()) continue;
+    double& count = by_relation.emplace(origin->second.relation, 1).first->second;
+    count = std::min(count * remaining_values(origin->second), std::max(1.0, origin->second.rows));
+  }
+  for (const auto& [relation, count] : by_relation) product *= count;
+  return product;
+}
+
+double Selectivity::of(const ExprList& conjuncts) {
+  // Tests on one table are judged together, and so are keys between two, since they are rarely independent.
+  std::map<ColumnId, ExprList> by_relation;
   std::map<std::pair<ColumnId, ColumnId>, ExprList> by_pair;
   double fraction = 1;
   for (const Expr* conjunct : conjuncts) {
     if (conjunct->kind == ExprKind::Recheck) continue;  // its prefilter has been counted
-    ColumnSet scans;
-    for (const ColumnId id : conjunct->columns) scans.insert(origins_.contains(id) ? origins_[id].scan : id);
-    if (scans.size() == 1) {
-      by_table[*scans.begin()].push_back(conjunct);
-    } else if (is_equality(*conjunct) && origin_of(*conjunct->args[0]) && origin_of(*conjunct->args[1])) {
-      by_pair[{*scans.begin(), *std::prev(scans.end())}].push_back(conjunct);
+    const ColumnSet relations = ColumnSet::of(conjunct->columns, [&](ColumnId id) {
+      const auto origin = origins_.find(id);
+      return origin == origins_.end() ? id : origin->second.relation;
+    });
+    const bool is_key = is_equality(*conjunct) && origin_of(*conjunct->args[0]) && origin_of(*conjunct->args[1]);
+    // Two reads of a shared result have the same origins, and are joined by what looks like a column and itself.
+    if (is_key &&
+        (relations.size() == 2 || origin_of(*conjunct->args[0])->index == origin_of(*conjunct->args[1])->index)) {
+      by_pair[{*relations.begin(), *std::prev(relations.end())}].push_back(conjunct);
+    } else if (relations.size() == 1) {
+      by_relation[*relations.begin()].push_back(conjunct);
     } else {
-      fraction *= guessed_selectivity(*conjunct);
+      fraction *= by_guess(*conjunct);
     }
   }
-  for (const auto& [scans, equalities] : by_pair) fraction *= key_selectivity(equalities);
-  for (const auto& [scan, tests] : by_table) {
-    const auto [entry, is_new] = sampled_.try_emplace(tests);
-    if (is_new) entry->second = sampled_selectivity(tests);
-    fraction *= entry->second.value_or(1);
-    for (const Expr* test : entry->second ? ExprList() : tests) fraction *= guessed_selectivity(*test);
-  }
+  for (const auto& [relations, equalities] : by_pair) fraction *= of_keys(equalities);
+  for (const auto& [relation, tests] : by_relation) fraction *= of_one_relation(tests);
   return fraction;
 }
 
-/// One in as many pairs match as there are keys. A composite key has at most as many values as the smaller table has
-/// rows.
-double Estimator::key_selectivity(const ExprList& equalities) {
+/// One in as many pairs match as there are keys. A composite key has at most as many values as the smaller table
+/// has rows.
+double Selectivity::of_keys(const ExprList& equalities) {
   double product = 1;
   double largest = 1;
   double smaller_table = 1;
   for (const Expr* equality : equalities) {
     const Origin& a = *origin_of(*equality->args[0]);
     const Origin& b = *origin_of(*equality->args[1]);
-    smaller_table =
-        std::min(a.table->row_count().value_or(kUnknownDomain), b.table->row_count().value_or(kUnknownDomain));
-    const auto is_known = [&](const Origin& side) {
-      return statistics(side).sample || side.table->statistics(side.index).distinct;
-    };
-    const double values = is_known(a) || is_known(b) ? std::max(distinct_values(a), distinct_values(b)) : smaller_table;
+    smaller_table = std::max(1.0, std::min(a.rows, b.rows));
+    const double values =
+        distinct_values(a) || distinct_values(b) ? std::max(remaining_values(a), remaining_values(b)) : smaller_table;
     product *= values;
     largest = std::max(largest, values);
   }
   return 1 / std::max(largest, std::min(product, smaller_table));
 }
 
-std::optional<double> Estimator::sampled_selectivity(const ExprList& conjuncts) {
+double Selectivity::of_one_relation(const ExprList& conjuncts) {
+  if (const auto known = fractions_.find(conjuncts); known != fractions_.end()) return known->second;
+  std::map<std::vector<ColumnId>, ExprList> by_columns;
+  for (const Expr* test : conjuncts) by_columns[{test->columns.begin(), test->columns.end()}].push_back(test);
+  const auto independently = [&] {
+    double fraction = 1;
+    for (const auto& [columns, tests] : by_columns) {
+      const std::optional<double> measured = by_histogram(tests);
+      fraction *= measured.value_or(1);
+      for (const Expr* test : measured ? ExprList() : tests) fraction *= by_guess(*test);
+    }
+    return fraction;
+  };
+  const std::optional<double> sampled = by_sample(conjuncts);
+  return fractions_[conjuncts] = sampled ? *sampled : independently();
+}
+
+std::optional<double> Selectivity::by_sample(const ExprList& conjuncts) {
   const ColumnSet layout = columns_of(conjuncts);
   Batch sample;
   std::vector<size_t> read;
@@ -115,33 +227,60 @@ std::optional<double> Estimator::sampled_selectivity(const ExprList& conjuncts) 
     read.push_back(origin->second.index);
     sample.size = sample.columns.emplace_back(statistics(origin->second).sample).size();
   }
-  if (sample.size == 0) return std::nullopt;
-  try {
-    const SelectionPtr passing = passing_rows(conjuncts, sample, layout);
-    return std::max(0.5, static_cast<double>(passing ? passing->size() : sample.size)) /
-           static_cast<double>(sample.size);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  const std::optional<Selection> passing = sample.size == 0 ? std::nullopt : try_filter(conjuncts, sample, layout);
+  if (!passing) return std::nullopt;
+  const auto size = static_cast<double>(sample.size);
+  if (!passing->empty()) return static_cast<double>(passing->size()) / size;
+  // The sample says only that they are rare. A value that it missed is at most as common as the average one.
+  double fraction = 0.5 / size;
+  for (const Expr* test : conjuncts) fraction = listed_values(*test) ? std::min(fraction, by_guess(*test)) : fraction;
+  return fraction;
 }
 
-double Estimator::guessed_selectivity(const Expr& predicate) {
+std::optional<double> Selectivity::by_histogram(const ExprList& conjuncts) {
+  const Origin* origin = origin_of(*conjuncts[0]);
+  if (!origin || !statistics(*origin).histogram) return std::nullopt;
+  const auto& [values, frequencies] = *statistics(*origin).histogram;
+  const std::optional<Selection> passing = try_filter(conjuncts, {{values}, values->size()}, conjuncts[0]->columns);
+  if (!passing) return std::nullopt;
+
+  double fraction = 0;
+  double common = 0;
+  for (const Row row : *passing) {
+    if (row >= frequencies.size()) break;
+    fraction += frequencies[row];
+    ++common;
+  }
+  const double rest = std::max(0.0, 1 - std::accumulate(frequencies.begin(), frequencies.end(), 0.0));
+  for (const Expr* test : conjuncts) {
+    const std::optional<double> listed = listed_values(*test);
+    if (!listed) continue;
+    const double rare_values =
+        distinct_values(*origin).value_or(kUnknownDomain) - static_cast<double>(frequencies.size() - 1);
+    return fraction + (rest * std::clamp((*listed - common) / std::max(1.0, rare_values), 0.0, 1.0));
+  }
+  const auto bounds = static_cast<double>(values->size() - frequencies.size());
+  return fraction + (rest * std::max(0.5, static_cast<double>(passing->size()) - common) / std::max(1.0, bounds));
+}
+
+double Selectivity::by_guess(const Expr& predicate) {
   const ExprList& args = predicate.args;
-  if (predicate.kind == ExprKind::And || predicate.kind == ExprKind::Prefilter) return selectivity(args);
+  if (predicate.kind == ExprKind::And || predicate.kind == ExprKind::Prefilter) return of(args);
   if (predicate.kind == ExprKind::Or) {
     double none = 1;
-    for (const Expr* branch : args) none *= 1 - selectivity({branch});
+    for (const Expr* branch : args) none *= 1 - of({branch});
     return 1 - none;
   }
-  if (predicate.calls("$not")) return std::max(0.01, 1 - selectivity(args));
-
+  if (predicate.calls("$not")) return std::max(0.01, 1 - of(args));
   const Origin* origin = args.empty() ? nullptr : origin_of(*args[0]);
   if (!origin && args.size() > 1) origin = origin_of(*args[1]);
-  const auto one_value = [&] { return 1 / (origin ? distinct_values(*origin) : kUnknownDomain); };
+  const auto one_value = [&] {
+    return 1 /
+           (origin ? distinct_values(*origin).value_or(std::clamp(origin->rows, 1.0, kUnknownDomain)) : kUnknownDomain);
+  };
   if (is_equality(predicate)) return one_value();
   if (predicate.calls("<>")) return std::max(0.5, 1 - one_value());
-  if (predicate.calls("$in") && args[1]->is_constant())
-    return std::min(1.0, args[1]->value->at<ListRef>(0).size * one_value());
+  if (const std::optional<double> listed = listed_values(predicate)) return std::min(1.0, *listed * one_value());
   if (predicate.calls("$is_null")) return origin ? statistics(*origin).null_fraction.value_or(0.1) : 0.1;
   return predicate.calls("like") ? 0.1 : 1.0 / 3;
 }

@@ -1,18 +1,11 @@
 #include "planner/explain.hpp"
 
-#include <cmath>
-
 #include "catalog/source.hpp"
-#include "logical/describe.hpp"
+#include "planner/label.hpp"
 #include "types/json.hpp"
 
 namespace weft {
 namespace {
-
-struct Label {
-  std::string_view op;
-  std::string detail;
-};
 
 std::string json_string(std::string_view text) {
   std::string json;
@@ -20,132 +13,155 @@ std::string json_string(std::string_view text) {
   return json;
 }
 
-std::string_view name_of(Side side) { return side == Side::Left ? "left" : "right"; }
+std::string dot_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c == '&' ? std::string_view("&amp;") : std::string_view(&c, 1);
+  }
+  return escaped;
+}
 
-class Labeller {
+/// Left-aligned lines, broken at spaces so that a long request makes no wide box.
+std::string dot_lines(std::string_view text) {
+  constexpr size_t kWidth = 60;
+  std::string lines;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(' ', kWidth), text.size());
+    lines += dot_text(text.substr(0, end)) + "\\l";
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+const Request* remote_request(const PhysicalNode& node) {
+  const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>();
+  return fetch && fetch->request->is_remote ? fetch->request : nullptr;
+}
+
+double milliseconds(const Measure& measure) { return static_cast<double>(measure.nanoseconds) / 1e6; }
+
+class Explainer : Explanation {
  public:
-  Labeller(const PhysicalNode& node, const PlanFactory& names) : node_(node), names_(names) {}
+  explicit Explainer(const Explanation& explanation) : Explanation(explanation) {}
 
-  Label operator()(const Scan&) const { unreachable("scan that is no request"); }
-  Label operator()(const Fetch& fetch) const {
-    const Request& request = *fetch.request;
-    return request.is_remote ? Label{"Request", fmt::format("{}: {}", request.source->name(), request.text)}
-                             : Label{"Scan", request.text};
-  }
-  Label operator()(const Values& values) const { return {"Values", columns(values.columns)}; }
-  Label operator()(const Filter& filter) const { return {"Filter", describe(filter.conjuncts, names_)}; }
-
-  Label operator()(const Project& project) const {
-    return {"Project", join(project.items, ", ", [&](const Assignment& item) {
-              const std::string value = describe(*item.value, names_);
-              return value == names_.name_of(item.id) ? value : fmt::format("{} := {}", names_.name_of(item.id), value);
-            })};
+  std::string tree() && {
+    write_tree(root, "");
+    return out_ + rules() + '\n';
   }
 
-  Label operator()(const Join& join) const {
-    constexpr std::array<std::string_view, 6> kTypes = {"inner", "left", "full", "semi", "anti", "mark"};
-    const JoinMethod& method = node_.join;
-    std::string detail(join.type == JoinType::Inner && join.on.empty() ? "cross"
-                                                                       : kTypes[static_cast<size_t>(join.type)]);
-    if (!join.on.empty()) detail += " on " + describe(join.on, names_);
-    if (!join.test.empty()) detail += " if any " + describe(join.test, names_);
-    detail += fmt::format(", build {}{}", name_of(method.build), method.overruled ? " (PLAN-COST)" : "");
-    return {method.keys.empty() && method.test_keys.empty() ? "NestedLoopJoin" : "HashJoin", detail};
+  std::string json() && {
+    out_ = fmt::format(R"({{"rules": [{}], "cost": {:.0f}, "planning_ms": {:.3f}, "plan": )",
+                       join(rewriter.rules.fired(), ", ", json_string), cost(root), planning_ms);
+    write_json(root);
+    return out_ + "}\n";
   }
 
-  Label operator()(const Aggregate& aggregate) const {
-    if (aggregate.calls.empty() && !aggregate.keys.empty()) return {"Distinct", columns(aggregate.keys)};
-    const std::string calls = join(aggregate.calls, ", ", [&](const AggregateCall& call) {
-      return fmt::format("{}({}{}{}){}", call.function->name, call.distinct ? "DISTINCT " : "",
-                         call.args.empty() ? "*" : columns(call.args),
-                         call.order.empty() ? "" : " ORDER BY " + order(call.order),
-                         call.filter ? " where " + names_.name_of(*call.filter) : "");
-    });
-    return {"Aggregate", aggregate.keys.empty() ? calls : calls + " by " + columns(aggregate.keys)};
-  }
-
-  Label operator()(const Sort& sort) const { return {"Sort", order(sort.keys)}; }
-  Label operator()(const Limit& limit) const { return {"Limit", range(limit.range)}; }
-  Label operator()(const TopN& top) const {
-    return {"TopN", range(top.range) + (top.order.empty() ? "" : " by " + order(top.order)) +
-                        (top.partition.empty() ? "" : " per " + columns(top.partition))};
-  }
-  Label operator()(const Union&) const { return {"UnionAll", columns(node_.columns)}; }
-  Label operator()(const Unnest& unnest) const {
-    return {unnest.is_series() ? "Series" : "Unnest", columns(unnest.args)};
-  }
-  Label operator()(const With& with) const { return {"With", with.name}; }
-  Label operator()(const Reuse& reuse) const { return {"Reuse", reuse.name}; }
-
-  std::string key(const SortKey& key) const {
-    const auto [descending, nulls_first] = key.order;
-    const std::string_view nulls = nulls_first ? " NULLS FIRST" : " NULLS LAST";
-    return fmt::format("{}{}{}", names_.name_of(key.column), descending ? " DESC" : "",
-                       nulls_first == descending ? "" : nulls);
+  std::string dot() && {
+    write_dot(root);
+    return fmt::format(
+        "digraph plan {{\n  label=\"{}\";\n  node [shape=box, fontname=monospace];\n  edge [dir=back];\n{}}}\n",
+        dot_lines(rules()), out_);
   }
 
  private:
-  template <class Ids>
-  std::string columns(const Ids& ids) const {
-    return join(ids, ", ", [&](ColumnId id) { return names_.name_of(id); });
-  }
-  std::string order(const std::vector<SortKey>& keys) const {
-    return join(keys, ", ", [&](const SortKey& each) { return key(each); });
-  }
-  static std::string range(RowRange range) {
-    return (range.count == RowRange::kAll ? "all" : std::to_string(range.count)) +
-           (range.offset == 0 ? "" : fmt::format(" offset {}", range.offset));
+  std::string rules() const {
+    const std::string fired = join(rewriter.rules.fired(), ", ", std::identity());
+    return "rules: " + (fired.empty() ? "none" : fired);
   }
 
-  const PhysicalNode& node_;
-  const PlanFactory& names_;
+  /// That of the joins, by which their orders were compared.
+  double cost(const PhysicalNode& node) const {
+    double total = 0;
+    for (const PhysicalNode& child : node.children) total += cost(child);
+    if (node.is_exchange || node.plan->kind != PlanKind::Join) return total;
+    const auto rows = [&](size_t i) { return rewriter.estimator.rows_or_guess(*node.children[i].plan); };
+    return total + join_cost(rows(0), rows(1), node.join.algorithm != JoinAlgorithm::NestedLoop);
+  }
+
+  std::string figures(const PhysicalNode& node) const {
+    const std::optional<double> rows = rewriter.estimator.rows(*node.plan);
+    std::string text = rows ? fmt::format("~{:.0f} rows", *rows) : "? rows";
+    if (!profile) return text;
+    const Measure& measure = profile->of(node);
+    if (measure.runs == 0) return text + "; not run";
+    text += fmt::format("; actual {}{}", measure.rows.load(), measure.unfinished > 0 ? ", cut short" : "");
+    if (measure.runs > 1) text += fmt::format(" over {} rounds", measure.runs.load());
+    text += fmt::format(", {:.1f} ms", milliseconds(measure));
+    if (!remote_request(node)) return text;
+    return fmt::format("{}, {} request{}, {} bytes", text, measure.requests.load(), measure.requests == 1 ? "" : "s",
+                       measure.bytes.load());
+  }
+
+  void write_tree(const PhysicalNode& node, const std::string& indent) {
+    const Label label = label_of(node, rewriter.make);
+    out_ += fmt::format("{}{}{}", label.op, label.detail.empty() ? "" : " ", printable(label.detail));
+    out_ += node.is_exchange ? "\n" : fmt::format("  ({})\n", figures(node));
+    for (const std::string& note : label.not_pushed)
+      out_ += fmt::format("{}  not pushed: {}\n", indent, printable(note));
+    for (const PhysicalNode& child : node.children) {
+      const bool is_last = &child == &node.children.back();
+      out_ += indent + (is_last ? "└─ " : "├─ ");
+      write_tree(child, indent + (is_last ? "   " : "│  "));
+    }
+  }
+
+  void write_json(const PhysicalNode& node) {
+    const Label label = label_of(node, rewriter.make);
+    const std::optional<double> rows = rewriter.estimator.rows(*node.plan);
+    const std::string schema = join(node.columns, ", ", [&](ColumnId id) {
+      return fmt::format(R"({{"name": {}, "type": {}}})", json_string(rewriter.make.name_of(id)),
+                         json_string(rewriter.make.type_of(id).name()));
+    });
+    out_ += fmt::format(
+        R"({{"op": "{}", "detail": {}, "schema": [{}], "estimate": {}, "ordering": [{}], "distribution": {})", label.op,
+        json_string(label.detail), schema, rows ? fmt::format("{:.0f}", *rows) : "null",
+        join(label.ordering, ", ", json_string), json_string(label.distribution));
+    if (!node.is_exchange && node.plan->kind == PlanKind::Join)
+      out_ += fmt::format(R"(, "build": "{}")", name_of(node.join.build));
+    const Request* request = remote_request(node);
+    if (request) {
+      out_ += fmt::format(R"(, "source": {}, "text": {}, "not_pushed": [{}])", json_string(request->source->name()),
+                          json_string(request->text), join(label.not_pushed, ", ", json_string));
+    }
+    if (profile) {
+      const Measure& measure = profile->of(node);
+      out_ += fmt::format(R"(, "rows": {}, "ms": {:.3f})", measure.rows.load(), milliseconds(measure));
+      if (request)
+        out_ += fmt::format(R"(, "requests": {}, "bytes": {})", measure.requests.load(), measure.bytes.load());
+    }
+    out_ += R"(, "children": [)";
+    for (const PhysicalNode& child : node.children) {
+      if (&child != node.children.data()) out_ += ", ";
+      write_json(child);
+    }
+    out_ += "]}";
+  }
+
+  /// Returns the node's number.
+  size_t write_dot(const PhysicalNode& node) {
+    const size_t number = dot_nodes_++;
+    const Label label = label_of(node, rewriter.make);
+    std::string text = dot_lines(label.op) + dot_lines(label.detail);
+    for (const std::string& note : label.not_pushed) text += dot_lines("not pushed: " + note);
+    out_ += fmt::format("  n{} [label=\"{}{}\"{}];\n", number, text, dot_lines(figures(node)),
+                        remote_request(node) ? ", style=filled" : "");
+    for (const PhysicalNode& child : node.children) {
+      const size_t below = write_dot(child);
+      out_ += fmt::format("  n{} -> n{};\n", number, below);
+    }
+    return number;
+  }
+
+  std::string out_;
+  size_t dot_nodes_ = 0;
 };
-
-void write_tree(const PhysicalNode& node, const std::string& indent, Rewriter rewriter, std::string& out) {
-  const Label label = visit(*node.plan, Labeller(node, rewriter.make));
-  const std::optional<double> rows = rewriter.estimator.rows(*node.plan);
-  out += fmt::format("{}{}{}  ({} rows)\n", label.op, label.detail.empty() ? "" : " ", printable(label.detail),
-                     rows ? fmt::format("~{:.0f}", *rows) : "?");
-  for (const PhysicalNode& child : node.children) {
-    const bool is_last = &child == &node.children.back();
-    out += indent + (is_last ? "└─ " : "├─ ");
-    write_tree(child, indent + (is_last ? "   " : "│  "), rewriter, out);
-  }
-}
-
-void write_json(const PhysicalNode& node, Rewriter rewriter, std::string& out) {
-  const Labeller labeller(node, rewriter.make);
-  const Label label = visit(*node.plan, labeller);
-  const std::optional<double> rows = rewriter.estimator.rows(*node.plan);
-  const bool in_one_place = node.plan->props.at_most_one_row || node.plan->kind == PlanKind::Limit;
-  out += fmt::format(R"({{"op": "{}", "detail": {}, "estimate": {}, "ordering": [{}], "distribution": "{}")", label.op,
-                     json_string(label.detail), rows ? fmt::format("{:.0f}", *rows) : "null",
-                     join(node.ordering, ", ", [&](const SortKey& key) { return json_string(labeller.key(key)); }),
-                     in_one_place ? "singleton" : "any");
-  if (node.plan->kind == PlanKind::Join) out += fmt::format(R"(, "build": "{}")", name_of(node.join.build));
-  if (const Fetch* fetch = node.plan->as<Fetch>(); fetch && fetch->request->is_remote) {
-    out += fmt::format(R"(, "source": {}, "text": {})", json_string(fetch->request->source->name()),
-                       json_string(fetch->request->text));
-  }
-  out += R"(, "children": [)";
-  for (const PhysicalNode& child : node.children)
-    write_json(child, rewriter, out += &child == node.children.data() ? "" : ", ");
-  out += "]}";
-}
 
 }  // namespace
 
-std::string explain_as_tree(const PhysicalNode& root, Rewriter rewriter) {
-  std::string out;
-  write_tree(root, "", rewriter, out);
-  const std::string rules = join(rewriter.rules.fired(), ", ", std::identity());
-  return out + fmt::format("rules: {}\n", rules.empty() ? "none" : rules);
-}
-
-std::string explain_as_json(const PhysicalNode& root, Rewriter rewriter) {
-  std::string out = fmt::format(R"({{"rules": [{}], "plan": )", join(rewriter.rules.fired(), ", ", json_string));
-  write_json(root, rewriter, out);
-  return out + "}\n";
+std::string explain(const Explanation& explanation, PlanFormat format) {
+  if (format == PlanFormat::Tree) return Explainer(explanation).tree();
+  return format == PlanFormat::Json ? Explainer(explanation).json() : Explainer(explanation).dot();
 }
 
 }  // namespace weft

@@ -3,14 +3,21 @@
 #include <string>
 
 #include "optimizer/optimizer.hpp"
-#include "planner/physical_plan.hpp"
+#include "planner/profile.hpp"
 
 namespace weft {
 
-/// The plan as an indented tree, and below it the rules that fired.
-std::string explain_as_tree(const PhysicalNode& root, Rewriter rewriter);
+enum class PlanFormat : uint8_t { Tree, Json, Dot };
 
-/// `{"rules": [...], "plan": NODE}`, as `docs/plans.md` describes.
-std::string explain_as_json(const PhysicalNode& root, Rewriter rewriter);
+/// A plan, and what is known about it.
+struct Explanation {
+  const PhysicalNode& root;
+  Rewriter rewriter;
+  double planning_ms = 0;
+  const Profile* profile = nullptr;  // if it was run
+};
+
+/// `docs/plans.md` describes each format.
+std::string explain(const Explanation& explanation, PlanFormat format);
 
 }  // namespace weft

@@ -1,18 +1,22 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
+#include "logical/distribution.hpp"
 #include "logical/plan.hpp"
+#include "planner/ordering.hpp"
 
 namespace weft {
 
 enum class Side : uint8_t { Left, Right };
+enum class JoinAlgorithm : uint8_t { Hash, Merge, NestedLoop };
 
-/// How a join is run. One side is built into a table, and the other probes it. Without keys, that is a nested loop.
+/// How a join is run. One side is built into a table, and the other probes it.
 struct JoinMethod {
+  JoinAlgorithm algorithm = JoinAlgorithm::NestedLoop;
   Side build = Side::Right;
-  bool overruled = false;  // the side is not the default, but was clearly cheaper
+  bool overruled = false;    // this is not the default, but was clearly cheaper
+  bool keeps_table = false;  // from one round of a recursion to the next
   std::vector<Equality> keys;
   ExprList residual;
   // The same two for the `test` of a mark join.
@@ -22,10 +26,15 @@ struct JoinMethod {
 
 /// An operator with every choice made. Its batches have the `columns`, in that order.
 struct PhysicalNode {
-  const Plan* plan;
+  const Plan* plan;  // of an exchange, that of its input
   ColumnSet columns;
   std::vector<PhysicalNode> children;
-  std::vector<SortKey> ordering;
+  Ordering ordering;
+  Distribution distribution;
+  /// Marks where the operator above partitions or gathers. The rows pass through as they are.
+  bool is_exchange = false;
+  /// Within a recursion, gives the same rows in each round, and so is run only once.
+  bool is_kept = false;
   JoinMethod join;
 };
 

@@ -1,114 +1,178 @@
+// Plans each operator after its inputs. It states the order and the distribution that it requires of them, gets a
+// `Sort` or an `Exchange` where they deliver less, and derives what it delivers in turn.
 #include "planner/planner.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "logical/properties.hpp"
+#include "planner/join_method.hpp"
 
 namespace weft {
 namespace {
 
-/// A key is computed for every row of its side. One that can fail is NULL instead where an earlier conjunct on that
-/// side is not true, since such a row has no partner anyway.
-const Expr* guarded_key(const Expr* key, const ExprList& earlier, const ColumnSet& side, ExprFactory& make) {
-  for (auto guard = earlier.rbegin(); key->can_fail && guard != earlier.rend(); ++guard) {
-    if ((*guard)->is_volatile || !(*guard)->columns.subset_of(side)) continue;
-    key = make.form(ExprKind::Case, {*guard, key, make.null(key->type)});
-  }
-  return key;
+using Spread = Distribution::Kind;
+
+bool input_order_shows(const Plan& plan, size_t input, bool order_shows) {
+  if (const Aggregate* aggregate = plan.as<Aggregate>()) return aggregate->depends_on_order();
+  if (const Join* join = plan.as<Join>()) return order_shows && input == 0 && join->type != JoinType::Inner;
+  if (plan.kind == PlanKind::Sort || plan.kind == PlanKind::TopN) return false;
+  return order_shows || plan.kind == PlanKind::Limit || plan.kind == PlanKind::Window ||
+         (plan.kind == PlanKind::With && input == 0);
 }
 
-/// An equality that can fail is a key only if there is no other.
-void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equality>& keys, ExprList& residual,
-                ExprFactory& make) {
-  const ColumnSet& left = join.left()->props.outputs;
-  const ColumnSet& right = join.right()->props.outputs;
-  for (const Expr* conjunct : conjuncts) {
-    const std::optional<Equality> key = as_equality(*conjunct, left, right);
-    if (key && (!conjunct->can_fail || keys.empty())) {
-      // In a mark's test, a conjunct that is NULL still counts, and so guards nothing.
-      const ExprList guards = &conjuncts == &join.on ? residual : ExprList();
-      keys.push_back(
-          {guarded_key(key->left, guards, left, make), guarded_key(key->right, guards, right, make), key->nulls_match});
-    } else {
-      residual.push_back(conjunct);
-    }
+/// The input whose rows pass through the operator batch by batch, and so keep their order and their partitions.
+const PhysicalNode* streamed_input(const PhysicalNode& node) {
+  switch (node.plan->kind) {
+    case PlanKind::Join:
+      if (!only_probes(node.plan->to<Join>().type, node.join.build)) return nullptr;
+      return &node.children[node.join.build == Side::Right ? 0 : 1];
+    case PlanKind::Filter:
+    case PlanKind::Project:
+    case PlanKind::Unnest:
+    case PlanKind::With: return &node.children.back();
+    default: return nullptr;
   }
 }
 
 class Planner {
  public:
-  explicit Planner(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules), estimator_(rewriter.estimator) {}
+  Planner(const PlannerOptions& options, Rewriter rewriter) : options_(options), rewriter_(rewriter) {}
 
   /// `order_shows` says whether the order of the rows can reach the result.
   PhysicalNode plan(const Plan& logical, const ColumnSet& needed, bool order_shows) {
-    if (const Project* project = logical.as<Project>(); project && project->computes_nothing()) {
+    if (const Project* project = logical.as<Project>(); project && project->computes_nothing())
       return plan(*logical.input(), needed, order_shows);
-    }
-    if (const With* with = logical.as<With>()) estimator_.define(with->id, *with->definition());
+
+    rewriter_.estimator.define(logical);
+    if (const With* with = logical.as<With>(); with && varies(*with->definition())) varying_.push_back(with->id);
     PhysicalNode node{&logical, needed};
-    if (const Join* join = logical.as<Join>()) node.join = choose_method(*join, order_shows);
-    for (size_t i = 0; i < logical.inputs.size(); ++i) {
-      node.children.push_back(
-          plan(*logical.inputs[i], columns_needed(logical, i, needed), input_order_shows(logical, i, order_shows)));
+    for (size_t i = 0; i < logical.inputs.size(); ++i) node.children.push_back(plan_input(node, i, order_shows));
+
+    if (is_needless_sort(node)) return without_sort(std::move(node));
+    if (logical.kind == PlanKind::Join) choose_method(node, order_shows);
+    if (const Window* window = logical.as<Window>()) {
+      PhysicalNode& input = node.children[0];
+      Ordering order = grouping_order(window->partition, input.ordering, input.plan->props);
+      order.insert(order.end(), window->order.begin(), window->order.end());
+      require_order(input, std::move(order));
     }
-    node.ordering = delivered_ordering(node);
-    return node;
+    return completed(std::move(node));
   }
 
  private:
-  static bool input_order_shows(const Plan& plan, size_t input, bool order_shows) {
-    if (const Aggregate* aggregate = plan.as<Aggregate>()) {
-      return std::ranges::any_of(aggregate->calls,
-                                 [](const AggregateCall& call) { return call.function->depends_on_order; });
-    }
-    if (const Join* join = plan.as<Join>()) return order_shows && input == 0 && join->type != JoinType::Inner;
-    if (plan.kind == PlanKind::Sort || plan.kind == PlanKind::TopN) return false;
-    return order_shows || plan.kind == PlanKind::Limit || (plan.kind == PlanKind::With && input == 0);
+  PhysicalNode plan_input(const PhysicalNode& parent, size_t i, bool order_shows) {
+    const Plan& logical = *parent.plan;
+    const Recursion* recursion = i == 1 ? logical.as<Recursion>() : nullptr;
+    const std::vector<uint32_t> outside = recursion ? std::exchange(varying_, {recursion->id}) : varying_;
+    PhysicalNode input = plan(*logical.inputs[i], columns_needed(logical, i, parent.columns),
+                              input_order_shows(logical, i, order_shows));
+    if (recursion) varying_ = outside;
+    return input;
   }
 
-  static std::vector<SortKey> delivered_ordering(const PhysicalNode& node) {
-    std::vector<SortKey> keys;
+  /// Whether the rows can differ from one round to the next, within the step of a recursion.
+  bool varies(const Plan& logical) const {
+    return !varying_.empty() &&
+           (is_volatile(logical) || std::ranges::any_of(varying_, [&](uint32_t id) { return reuses(logical, id); }));
+  }
+
+  bool is_needless_sort(const PhysicalNode& node) const {
+    const TopN* top = node.plan->as<TopN>();
+    const Sort* sort = node.plan->as<Sort>();
+    if (!sort && (!top || !top->partition.empty())) return false;
+    const PhysicalNode& input = node.children[0];
+    return satisfies(input.ordering, sort ? sort->keys : top->order, node.plan->input()->props) &&
+           rewriter_.rules.fire(Rule::DropSort);
+  }
+
+  PhysicalNode without_sort(PhysicalNode node) {
+    if (const TopN* top = node.plan->as<TopN>()) {
+      node.plan = rewriter_.make.add(Limit{top->input(), top->range});
+      return completed(std::move(node));
+    }
+    // Any operator can leave out columns of its own.
+    node.children[0].columns = node.columns;
+    return std::move(node.children[0]);
+  }
+
+  void choose_method(PhysicalNode& node, bool order_shows) {
+    JoinSetting setting{options_.forced_join, order_shows};
+    const bool left_varies = varies(*node.children[0].plan);
+    if (left_varies != varies(*node.children[1].plan)) setting.invariant = left_varies ? Side::Right : Side::Left;
+    node.join = choose_join_method(node, setting, rewriter_);
+    if (node.join.algorithm != JoinAlgorithm::Merge) return;
+    require_order(node.children[0], merge_order(node.join.keys, Side::Left));
+    require_order(node.children[1], merge_order(node.join.keys, Side::Right));
+  }
+
+  void require_order(PhysicalNode& input, Ordering order) {
+    if (satisfies(input.ordering, order, input.plan->props)) return;
+    PhysicalNode sort{rewriter_.make.add(Sort{input.plan, std::move(order)}), input.columns};
+    sort.children.push_back(std::move(input));
+    input = completed(std::move(sort));
+  }
+
+  /// Requires rows that agree on the columns to be in one partition. Without columns, that is all rows.
+  static void require_together(PhysicalNode& input, const ColumnSet& columns) {
+    if (input.distribution.keeps_together(input.plan->props.dependencies.closure(columns))) return;
+    PhysicalNode exchange{input.plan, input.columns, {}, input.ordering};
+    exchange.distribution = {columns.empty() ? Spread::Singleton : Spread::Hash, {columns.begin(), columns.end()}};
+    exchange.is_exchange = true;
+    if (!columns.empty()) exchange.ordering.clear();
+    exchange.children.push_back(std::move(input));
+    input = std::move(exchange);
+  }
+
+  PhysicalNode completed(PhysicalNode node) {
+    const PlanKind kind = node.plan->kind;
+    if (const Aggregate* aggregate = node.plan->as<Aggregate>()) require_together(node.children[0], aggregate->keys);
+    const bool gathers =
+        kind == PlanKind::Sort || kind == PlanKind::TopN || kind == PlanKind::Limit || kind == PlanKind::Window;
+    if (gathers) require_together(node.children[0], {});
+    if (kind != PlanKind::Recursion && varies(*node.plan)) {
+      for (PhysicalNode& input : node.children) input.is_kept = !node.join.keeps_table && !varies(*input.plan);
+    }
+    node.ordering = delivered_ordering(node);
+    const bool is_single = gathers || kind == PlanKind::Values || options_.threads == 1;
+    node.distribution = is_single ? Spread::Singleton : delivered_distribution(node);
+    return node;
+  }
+
+  Ordering delivered_ordering(const PhysicalNode& node) const {
     const Plan& plan = *node.plan;
-    if (const Sort* sort = plan.as<Sort>()) keys = sort->keys;
-    if (const TopN* top = plan.as<TopN>(); top && top->partition.empty()) keys = top->order;
-    if (plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project || plan.kind == PlanKind::Limit ||
-        plan.kind == PlanKind::With) {
-      keys = node.children.back().ordering;
+    if (const Sort* sort = plan.as<Sort>()) return sort->keys;
+    if (const TopN* top = plan.as<TopN>()) {
+      Ordering order = grouping_order(top->partition, {}, plan.props);
+      order.insert(order.end(), top->order.begin(), top->order.end());
+      return order;
     }
-    keys.erase(std::ranges::find_if(keys, [&](const SortKey& key) { return !node.columns.contains(key.column); }),
-               keys.end());
-    return keys;
+    if (const Unnest* unnest = plan.as<Unnest>(); unnest && plan.input()->props.at_most_one_row) {
+      rewriter_.estimator.rows(plan);  // which traces the constants
+      const Column* step = unnest->is_series() ? rewriter_.estimator.selectivity().constant(unnest->args[2]) : nullptr;
+      const bool descending = step && step->at<int64_t>(0) < 0;
+      return {step ? SortKey{unnest->value, {descending, descending}} : SortKey{unnest->ordinal}};
+    }
+    if (plan.kind == PlanKind::Limit || plan.kind == PlanKind::Window) return node.children[0].ordering;
+    const PhysicalNode* input = streamed_input(node);
+    return input ? input->ordering : Ordering();
   }
 
-  JoinMethod choose_method(const Join& join, bool order_shows) {
-    JoinMethod method;
-    split_keys(join, join.on, method.keys, method.residual, make_);
-    split_keys(join, join.test, method.test_keys, method.test_residual, make_);
-    if (join.type == JoinType::Inner || join.type == JoinType::Full) {
-      if (estimator_.rows_or_guess(*join.left()) < estimator_.rows_or_guess(*join.right())) method.build = Side::Left;
-      return method;
-    }
-    // Built, the preserved side of a left join would lose its order.
-    if (join.type == JoinType::Mark || method.keys.empty() || (join.type == JoinType::Left && order_shows))
-      return method;
-    constexpr double kClearly = 3;
-    constexpr double kWorthAChange = 1000;
-    const std::optional<double> left = estimator_.rows(*join.left());
-    const std::optional<double> right = estimator_.rows(*join.right());
-    if (left && right && *right > std::max(kClearly * *left, kWorthAChange) && rules_.fire(Rule::PlanCost)) {
-      method.build = Side::Left;
-      method.overruled = true;
-    }
-    return method;
+  static Distribution delivered_distribution(const PhysicalNode& node) {
+    const PhysicalNode* input = node.plan->kind == PlanKind::Aggregate ? node.children.data() : streamed_input(node);
+    if (!input || input->is_kept) return node.plan->props.at_most_one_row ? Spread::Singleton : Spread::Random;
+    return input->distribution.mapped([&](ColumnId key) { return visible_as(key, node.columns, node.plan->props); });
   }
 
-  ExprFactory& make_;
-  Rules& rules_;
-  Estimator& estimator_;
+  const PlannerOptions& options_;
+  Rewriter rewriter_;
+  std::vector<uint32_t> varying_;  // the ids that `Reuse` nodes name
 };
 
 }  // namespace
 
-PhysicalNode plan_query(const Query& query, Rewriter rewriter) {
-  return Planner(rewriter).plan(*query.plan, query.outputs(), true);
+PhysicalNode plan_query(const Query& query, const PlannerOptions& options, Rewriter rewriter) {
+  return Planner(options, rewriter).plan(*query.plan, query.outputs(), true);
 }
 
 }  // namespace weft

@@ -27,7 +27,7 @@ Conventions conventions_of(const FileSpec& spec, const Layout& layout) {
 class CsvTable final : public FileTable {
  public:
   explicit CsvTable(const FileSpec& spec)
-      : FileTable(spec.source, spec.name),
+      : FileTable(spec),
         file_(spec.file),
         guessed_wrong_(spec.guessed_wrong),
         layout_(find_layout(spec)),

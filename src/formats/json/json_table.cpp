@@ -8,8 +8,7 @@ namespace {
 
 class JsonTable final : public FileTable {
  public:
-  explicit JsonTable(const FileSpec& spec)
-      : FileTable(spec.source, spec.name), records_(spec.file), shape_(kMaxColumns) {
+  explicit JsonTable(const FileSpec& spec) : FileTable(spec), records_(spec.file), shape_(kMaxColumns) {
     const std::unique_ptr<BlockReader> blocks = records_.blocks();
     while (std::optional<Block> block = blocks->next()) {
       spec.cancel.check();

@@ -21,6 +21,7 @@ class RemoteTable : public Table {
   RemoteTable(Source& source, std::string name, std::string sql_name)
       : Table(source, std::move(name)), sql_name_(std::move(sql_name)) {}
 
+  std::string identity() const final { return source().name() + ':' + sql_name_; }
   const std::string& sql_name() const { return sql_name_; }
   const RemoteColumn& remote(size_t column) const { return remote_[column]; }
 

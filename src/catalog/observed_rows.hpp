@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+namespace weft {
+
+/// The row counts that runs have observed, by a fingerprint of what was computed, and the file that keeps them.
+/// A fault in the file never ends a query: it gives a warning, and the file is left alone from then on.
+class ObservedRows {
+ public:
+  using Warn = std::function<void(std::string_view)>;
+
+  ObservedRows(std::string path, Warn warn);
+
+  const std::string& path() const { return path_; }
+  bool empty() const { return known_.empty(); }
+  std::optional<double> find(uint64_t fingerprint) const;
+  void record(uint64_t fingerprint, uint64_t rows);
+  /// Adds what was recorded to whatever the file holds by now.
+  void save();
+
+ private:
+  struct Count {
+    uint64_t rows;
+    uint64_t run;  // counts the saves, so that the oldest counts can make way
+  };
+  using Counts = std::unordered_map<uint64_t, Count>;
+
+  Counts read() const;
+  void write(const Counts& counts) const;
+  void attempt(const std::function<void()>& access);
+
+  std::string path_;
+  Warn warn_;
+  Counts known_;
+  std::unordered_map<uint64_t, uint64_t> recorded_;
+  bool is_usable_ = true;
+};
+
+}  // namespace weft

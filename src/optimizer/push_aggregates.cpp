@@ -1,0 +1,163 @@
+// Eager aggregation, after Yan and Larson (1995). Rows of one side that agree on all that is read above it have the
+// same partners and end in the same group, so they can be combined before the join.
+
+#include "logical/properties.hpp"
+#include "optimizer/optimizer.hpp"
+
+namespace weft {
+namespace {
+
+/// Where the partial aggregate would stand.
+struct Site {
+  const Plan* plan = nullptr;
+  ColumnSet keys;
+  bool is_padded = false;  // a left join above may put NULLs in its place
+  double saving = 0;
+};
+
+class AggregatePusher {
+ public:
+  AggregatePusher(const Aggregate& aggregate, Rewriter rewriter)
+      : aggregate_(aggregate),
+        make_(rewriter.make),
+        rules_(rewriter.rules),
+        estimator_(rewriter.estimator),
+        joins_(aggregate.input()) {
+    if (const Project* project = joins_->as<Project>()) {
+      definitions_ = definitions_of(*project);
+      joins_ = project->input();
+    }
+  }
+
+  const Plan* push() {
+    if (!std::ranges::all_of(aggregate_.calls, [&](const AggregateCall& call) { return can_split(call); }))
+      return nullptr;
+    const ExprList keys = values_of(aggregate_.keys);
+    inputs_ = values_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
+    // Below the join, the arguments are computed for rows that it drops too.
+    if (!std::ranges::all_of(inputs_, &Expr::movable) || std::ranges::any_of(keys, &Expr::is_volatile)) return nullptr;
+    search(*joins_, columns_of(keys), false);
+    return best_.plan && rules_.fire(Rule::PushAggregate) ? split() : nullptr;
+  }
+
+ private:
+  /// A partial sum must not overflow, since its group may be one that the join drops.
+  bool can_split(const AggregateCall& call) const {
+    constexpr int kMostDigits = 28;
+    const AggregateFunction& function = *call.function;
+    if (call.distinct || function.depends_on_order) return false;
+    if (function.name == "sum" || function.name == "avg")
+      return call.signature.args[0].is_fixed_point() && call.signature.args[0].precision() <= kMostDigits;
+    return function.name == "count" ||
+           (function.ignores_duplicates && call.signature.args == std::vector{call.signature.result});
+  }
+
+  ExprList values_of(const ColumnSet& columns) const {
+    ExprList values;
+    for (const ColumnId id : columns) values.push_back(make_.substitute(make_.column(id), definitions_));
+    return values;
+  }
+
+  void search(const Plan& plan, ColumnSet read_above, bool is_padded) {
+    const Join* join = plan.as<Join>();
+    if ((!join && plan.kind != PlanKind::Filter) ||
+        (join && (join->type == JoinType::Full || join->type == JoinType::Mark)))
+      return;
+    if (std::ranges::any_of(expressions_of(plan), &Expr::is_volatile)) return;
+    read_above |= columns_read(plan);
+    for (const Plan* input : plan.inputs) {
+      const bool is_right = input != plan.input();
+      if ((is_right && !join->outputs_right()) || !columns_of(inputs_).subset_of(input->props.outputs)) continue;
+      const bool pads = is_padded || (is_right && join->type == JoinType::Left);
+      if (join) consider({input, read_above & input->props.outputs, pads});
+      search(*input, read_above, pads);
+    }
+  }
+
+  /// It pays if it leaves few rows, and the joins would not have dropped most of them anyway.
+  void consider(Site site) {
+    constexpr double kLeastRows = 1000;
+    constexpr double kLeastReduction = 8;
+    const std::optional<double> rows = estimator_.rows(*site.plan);
+    if (site.keys.empty() || !rows || *rows < kLeastRows || 2 * estimator_.rows_or_guess(*joins_) < *rows) return;
+    if (std::ranges::any_of(site.keys, [&](ColumnId id) { return has_spellings(make_.type_of(id)); })) return;
+    if (site.is_padded && !std::ranges::all_of(inputs_, &Expr::is_column)) return;
+    const double groups = estimator_.group_count(*site.plan, site.keys);
+    site.saving = *rows - groups;
+    if (groups * kLeastReduction <= *rows && site.saving >= best_.saving) best_ = std::move(site);
+  }
+
+  const Plan* split() {
+    Aggregate lower{{}, best_.keys};
+    Aggregate upper{{}, aggregate_.keys};
+    std::vector<Assignment> between = assignments_of(aggregate_.keys);
+    std::vector<Assignment> results;
+    for (const AggregateCall& call : aggregate_.calls) {
+      const auto in_two_steps = [&](std::string_view first, std::string_view second) {
+        AggregateCall& partial = lower.calls.emplace_back(make_.aggregate_call(first, call.args));
+        partial.filter = call.filter;
+        partial.span = call.span;
+        const Expr* value = make_.column(partial.id);
+        // A row of NULLs counts once.
+        if (best_.is_padded && call.args.empty() && !call.filter)
+          value = make_.form(ExprKind::Coalesce, {value, make_.integer(1)});
+        const ColumnId id =
+            between.emplace_back(Assignment{value->is_column() ? partial.id : make_.new_column_like(partial.id), value})
+                .id;
+        upper.calls.emplace_back(make_.aggregate_call(second, {id})).span = call.span;
+        return make_.column(upper.calls.back().id);
+      };
+      results.push_back({call.id, result_of(call, in_two_steps)});
+    }
+    lower.inputs = {make_.extend(best_.plan, assignments_of(columns_read(Aggregate{{}, {}, aggregate_.calls})))};
+    upper.inputs = {make_.project(replace_site(joins_, make_.add(std::move(lower))), std::move(between))};
+    return make_.project(make_.add(std::move(upper)), aggregate_.keys, std::move(results));
+  }
+
+  const Expr* result_of(const AggregateCall& call,
+                        FunctionRef<const Expr*(std::string_view, std::string_view)> in_two_steps) {
+    const std::string_view name = call.function->name;
+    if (name == "sum") return make_.cast(in_two_steps(name, name), call.signature.result, call.span);
+    if (name == "count")
+      return make_.form(ExprKind::Coalesce, {make_.cast(in_two_steps(name, "sum"), TypeId::BigInt), make_.integer(0)});
+    if (name != "avg") return in_two_steps(name, name);
+    // Where the count is 0, the sum is NULL.
+    return make_.call("/",
+                      {make_.cast(in_two_steps("sum", "sum"), TypeId::Numeric),
+                       make_.cast(in_two_steps("count", "sum"), TypeId::Numeric)},
+                      call.span);
+  }
+
+  std::vector<Assignment> assignments_of(const ColumnSet& columns) const {
+    std::vector<Assignment> items;
+    for (const Expr* value : values_of(columns)) items.push_back({columns.begin()[std::ssize(items)], value});
+    return items;
+  }
+
+  const Plan* replace_site(const Plan* plan, const Plan* partial) {
+    if (plan == best_.plan) return partial;
+    return make_.map_inputs(plan, [&](const Plan* input) { return replace_site(input, partial); });
+  }
+
+  const Aggregate& aggregate_;
+  PlanFactory& make_;
+  Rules& rules_;
+  Estimator& estimator_;
+  const Plan* joins_;
+  Substitution definitions_;  // of the projection between the joins and the aggregate
+  ExprList inputs_;           // of the calls
+  Site best_;
+};
+
+}  // namespace
+
+const Plan* push_aggregates(const Plan* plan, Rewriter rewriter) {
+  rewriter.estimator.define(*plan);
+  plan = rewriter.make.map_inputs(plan, [&](const Plan* input) { return push_aggregates(input, rewriter); });
+  const Aggregate* aggregate = plan->as<Aggregate>();
+  const Plan* pushed =
+      aggregate && rewriter.rules.enabled(Rule::PushAggregate) ? AggregatePusher(*aggregate, rewriter).push() : nullptr;
+  return pushed ? pushed : plan;
+}
+
+}  // namespace weft

@@ -1,0 +1,155 @@
+#include "planner/join_method.hpp"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+/// A key is computed for every row of its side. One that can fail is NULL instead where an earlier conjunct on that
+/// side is not true, since such a row has no partner anyway.
+const Expr* guarded_key(const Expr* key, const ExprList& earlier, const ColumnSet& side, ExprFactory& make) {
+  for (auto guard = earlier.rbegin(); key->can_fail && guard != earlier.rend(); ++guard) {
+    if ((*guard)->is_volatile || !(*guard)->columns.subset_of(side)) continue;
+    key = make.form(ExprKind::Case, {*guard, key, make.null(key->type)});
+  }
+  return key;
+}
+
+/// An equality that can fail is a key only if there is no other.
+void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equality>& keys, ExprList& residual,
+                ExprFactory& make) {
+  const ColumnSet& left = join.left()->props.outputs;
+  const ColumnSet& right = join.right()->props.outputs;
+  for (const Expr* conjunct : conjuncts) {
+    const std::optional<Equality> key = as_equality(*conjunct, left, right);
+    if (key && (!conjunct->can_fail || keys.empty())) {
+      // In a mark's test, a conjunct that is NULL still counts, and so guards nothing.
+      const ExprList guards = &conjuncts == &join.on ? residual : ExprList();
+      keys.push_back(
+          {guarded_key(key->left, guards, left, make), guarded_key(key->right, guards, right, make), key->nulls_match});
+    } else {
+      residual.push_back(conjunct);
+    }
+  }
+}
+
+std::optional<ColumnId> key_column(const Equality& key, Side side) {
+  return as_bare_column(side == Side::Left ? *key.left : *key.right);
+}
+
+class Chooser {
+ public:
+  Chooser(const PhysicalNode& node, const JoinSetting& setting, Rewriter rewriter)
+      : node_(node), join_(node.plan->to<Join>()), setting_(setting), rewriter_(rewriter) {}
+
+  JoinMethod choose() {
+    if (setting_.forced == JoinAlgorithm::NestedLoop) {
+      method_.residual = join_.on;
+      method_.test_residual = join_.test;
+    } else {
+      split_keys(join_, join_.on, method_.keys, method_.residual, rewriter_.make);
+      split_keys(join_, join_.test, method_.test_keys, method_.test_residual, rewriter_.make);
+    }
+    if (merges()) {
+      method_.algorithm = JoinAlgorithm::Merge;
+    } else {
+      if (!method_.keys.empty() || !method_.test_keys.empty()) method_.algorithm = JoinAlgorithm::Hash;
+      method_.build = build_side();
+    }
+    method_.keeps_table = setting_.invariant == method_.build && only_probes(join_.type, method_.build);
+    return method_;
+  }
+
+ private:
+  const PhysicalNode& input(Side side) const { return node_.children[static_cast<size_t>(side)]; }
+  std::optional<double> rows(Side side) const { return rewriter_.estimator.rows(*input(side).plan); }
+
+  bool is_sorted(Side side) const {
+    return satisfies(input(side).ordering, merge_order(method_.keys, side), input(side).plan->props);
+  }
+
+  /// Puts the keys in the order in which this input is sorted, and says whether that covers them all.
+  bool follow(Side side) {
+    auto rest = method_.keys.begin();
+    for (const SortKey& sorted : input(side).ordering) {
+      const ColumnSet equal = input(side).plan->props.dependencies.equal_to(sorted.column);
+      rest = std::stable_partition(rest, method_.keys.end(),
+                                   [&](const Equality& key) { return equal.contains(*key_column(key, side)); });
+    }
+    return rest != method_.keys.begin() && is_sorted(side);
+  }
+
+  bool merges() {
+    const auto is_plain = [](const Equality& key) {
+      return key_column(key, Side::Left) && key_column(key, Side::Right);
+    };
+    if (join_.type != JoinType::Inner && join_.type != JoinType::Semi && join_.type != JoinType::Anti) return false;
+    if (method_.keys.empty() || !std::ranges::all_of(method_.keys, is_plain) || setting_.forced == JoinAlgorithm::Hash)
+      return false;
+    const bool has_order = follow(Side::Left) || follow(Side::Right);
+    // A sort would undo an order that the left input was given for the result's sake.
+    if (join_.type != JoinType::Inner && setting_.order_shows && !input(Side::Left).ordering.empty() &&
+        !is_sorted(Side::Left))
+      return false;
+    if (setting_.forced == JoinAlgorithm::Merge) return true;
+    method_.overruled = has_order && hashing_is_cheaper() && rewriter_.rules.fire(Rule::PlanCost);
+    return has_order && !method_.overruled;
+  }
+
+  /// Than a large sort, or than holding a huge right input beside a small left one.
+  bool hashing_is_cheaper() const {
+    constexpr double kLargeSort = 20'000;
+    constexpr double kHugeInput = 1'000'000;
+    const std::optional<double> left = rows(Side::Left);
+    const std::optional<double> right = rows(Side::Right);
+    if (!left || !right) return false;
+    return (*left > kLargeSort && !is_sorted(Side::Left)) || (*right > kLargeSort && !is_sorted(Side::Right)) ||
+           *right > std::max(kClearly * *left, kHugeInput);
+  }
+
+  Side build_side() {
+    if (setting_.invariant && only_probes(join_.type, *setting_.invariant)) return *setting_.invariant;
+    if (join_.type == JoinType::Inner || join_.type == JoinType::Full) {
+      Estimator& estimator = rewriter_.estimator;
+      return estimator.rows_or_guess(*join_.left()) < estimator.rows_or_guess(*join_.right()) ? Side::Left
+                                                                                              : Side::Right;
+    }
+    // Built, the preserved side of a left join would lose its order.
+    const bool needs_order = join_.type == JoinType::Left && setting_.order_shows;
+    if (join_.type == JoinType::Mark || method_.keys.empty() || needs_order) return Side::Right;
+
+    constexpr double kWorthAChange = 1000;
+    const std::optional<double> left = rows(Side::Left);
+    const std::optional<double> right = rows(Side::Right);
+    if (!left || !right || *right <= std::max(kClearly * *left, kWorthAChange) || !rewriter_.rules.fire(Rule::PlanCost))
+      return Side::Right;
+    method_.overruled = true;
+    return Side::Left;
+  }
+
+  static constexpr double kClearly = 3;
+
+  const PhysicalNode& node_;
+  const Join& join_;
+  const JoinSetting& setting_;
+  Rewriter rewriter_;
+  JoinMethod method_;
+};
+
+}  // namespace
+
+JoinMethod choose_join_method(const PhysicalNode& node, const JoinSetting& setting, Rewriter rewriter) {
+  return Chooser(node, setting, rewriter).choose();
+}
+
+Ordering merge_order(const std::vector<Equality>& keys, Side side) {
+  Ordering order;
+  for (const Equality& key : keys) order.push_back({*key_column(key, side)});
+  return order;
+}
+
+bool only_probes(JoinType type, Side build) {
+  return type == JoinType::Inner || (type != JoinType::Full && build == Side::Right);
+}
+
+}  // namespace weft

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <unordered_map>
+
+#include "optimizer/estimator.hpp"
+#include "planner/physical_plan.hpp"
+
+namespace weft {
+
+/// What a run measured at one operator. In a recursion, the rounds are added up.
+struct Measure {
+  std::atomic<uint64_t> runs = 0;
+  std::atomic<uint64_t> unfinished = 0;  // parts of its stream that were not read to their end
+  std::atomic<uint64_t> rows = 0;
+  std::atomic<uint64_t> requests = 0;
+  std::atomic<uint64_t> bytes = 0;
+  std::atomic<int64_t> nanoseconds = 0;  // from its start to its last row
+};
+
+/// A measure for each node of a plan.
+class Profile {
+ public:
+  explicit Profile(const PhysicalNode& root) { add(root); }
+
+  Measure& of(const PhysicalNode& node) { return measures_.at(&node); }
+  const Measure& of(const PhysicalNode& node) const { return measures_.at(&node); }
+
+  /// Records the counts that are sure to be whole, at and below this node.
+  void record(const PhysicalNode& node, Estimator& estimator, ObservedRows& observed) const;
+
+ private:
+  void add(const PhysicalNode& node);
+
+  std::unordered_map<const PhysicalNode*, Measure> measures_;
+};
+
+}  // namespace weft
