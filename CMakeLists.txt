@@ -29,6 +29,7 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(PostgreSQL REQUIRED) # its header only: libpq is loaded on first use
+find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED) # static if it can be, since the shared one is slow to load
 
 # weft_layer(FOLDER [DEPENDS layers...] [LINKS libraries...]) makes a target of one folder under src/.
 function(weft_layer folder)
@@ -42,11 +43,12 @@ function(weft_layer folder)
   target_link_libraries(${target} PUBLIC fmt::fmt ${layer_DEPENDS} PRIVATE ${layer_LINKS})
 endfunction()
 
-weft_layer(base LINKS Threads::Threads ${CMAKE_DL_LIBS} utf8proc xxhash)
+weft_layer(base LINKS Threads::Threads ${CMAKE_DL_LIBS} cctz utf8proc xxhash)
 weft_layer(io DEPENDS base LINKS simdjson::simdjson)
-weft_layer(types DEPENDS base LINKS gmp simdjson::simdjson)
+weft_layer(types DEPENDS base LINKS mpfr gmp simdjson::simdjson)
 weft_layer(vector DEPENDS types)
-weft_layer(functions DEPENDS vector)
+weft_layer(functions DEPENDS vector LINKS nettle ${RE2_LIBRARY})
+set_source_files_properties(src/functions/system.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
 weft_layer(logical DEPENDS functions)
 weft_layer(catalog DEPENDS logical io)
 weft_layer(optimizer DEPENDS catalog)

@@ -6,30 +6,21 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 namespace weft {
 namespace {
 
 constexpr int32_t kBrokenByte = -1;
 
-/// Takes one code point off the front, or one byte if none starts there.
-int32_t take_code_point(std::string_view& text) {
-  int32_t code_point = kBrokenByte;
-  const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
-                                       static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-  text.remove_prefix(length > 0 ? static_cast<size_t>(length) : 1);
-  return code_point;
-}
+/// utf8proc maps ß to the rare capital ẞ, which Unicode's simple case mapping and PostgreSQL do not.
+int32_t capital(int32_t c) { return c == U'ß' ? c : utf8proc_toupper(c); }
 
 template <class Mapping>
 std::string map_code_points(std::string_view text, Mapping mapping) {
   std::string mapped;
   mapped.reserve(text.size());
-  while (!text.empty()) {
-    std::array<uint8_t, 4> bytes{};
-    const auto length = utf8proc_encode_char(mapping(take_code_point(text)), bytes.data());
-    mapped.append(bytes.begin(), bytes.begin() + length);
-  }
+  while (!text.empty()) append_code_point(mapping(take_code_point(text)), mapped);
   return mapped;
 }
 
@@ -87,6 +78,37 @@ size_t character_offset(std::string_view text, size_t index) {
   return text.size();
 }
 
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  if (found) text.remove_prefix(prefix.size());
+  return found;
+}
+
+std::string_view take_character(std::string_view& text) {
+  const std::string_view character = text.substr(0, character_offset(text, 1));
+  text.remove_prefix(character.size());
+  return character;
+}
+
+int32_t take_code_point(std::string_view& text) {
+  int32_t code_point = kBrokenByte;
+  const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
+                                       static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  text.remove_prefix(length > 0 ? static_cast<size_t>(length) : 1);
+  return code_point;
+}
+
+void append_code_point(int32_t code_point, std::string& out) {
+  std::array<uint8_t, 4> bytes{};
+  out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code_point, bytes.data()));
+}
+
+bool is_alphanumeric(int32_t code_point) {
+  const utf8proc_category_t category = utf8proc_category(code_point);
+  return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) || category == UTF8PROC_CATEGORY_ND ||
+         category == UTF8PROC_CATEGORY_NL;
+}
+
 size_t display_width(std::string_view text) {
   if (is_ascii(text)) return text.size();
   size_t width = 0;
@@ -101,9 +123,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string upper_case(std::string_view text) {
-  // utf8proc maps ß to the rare capital ẞ, which Unicode's simple case mapping and PostgreSQL do not.
-  return map_code_points(text, [](int32_t c) { return c == U'ß' ? c : utf8proc_toupper(c); });
+std::string upper_case(std::string_view text) { return map_code_points(text, capital); }
+
+std::string title_case(std::string_view text) {
+  bool in_word = false;
+  return map_code_points(
+      text, [&](int32_t c) { return std::exchange(in_word, is_alphanumeric(c)) ? utf8proc_tolower(c) : capital(c); });
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
@@ -145,6 +170,16 @@ std::string without_passwords(std::string_view text) {
 std::string abbreviate(std::string_view text, size_t limit) {
   const size_t end = std::min(character_offset(text, limit), 4 * limit);
   return printable(text.substr(0, end)) + (end < text.size() ? "..." : "");
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  for (size_t found = 0; !separator.empty() && (found = text.find(separator)) != std::string_view::npos;
+       text.remove_prefix(found + separator.size())) {
+    parts.push_back(text.substr(0, found));
+  }
+  parts.push_back(text);
+  return parts;
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,11 +21,22 @@ size_t find_invalid_utf8(std::string_view text);
 size_t count_characters(std::string_view text);
 /// The byte at which character number `index` starts, or the size of a shorter text.
 size_t character_offset(std::string_view text, size_t index);
+/// Takes the prefix off the text, if the text starts with it.
+bool take_prefix(std::string_view& text, std::string_view prefix);
+/// Takes the first character, if there is one, off the text.
+std::string_view take_character(std::string_view& text);
+/// Takes one code point off a text that is not empty. If none starts there, it takes a byte and is negative.
+int32_t take_code_point(std::string_view& text);
+void append_code_point(int32_t code_point, std::string& out);
+/// A letter or a digit of any script.
+bool is_alphanumeric(int32_t code_point);
 /// The columns that the text takes on a terminal.
 size_t display_width(std::string_view text);
 
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
+/// Each word starts with a capital, and goes on in small letters.
+std::string title_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// The text between two `mark`s, with each one inside it doubled.
@@ -35,6 +47,8 @@ std::string printable(std::string_view text);
 std::string without_passwords(std::string_view text);
 /// The first `limit` characters, printable.
 std::string abbreviate(std::string_view text, size_t limit = 60);
+/// An empty separator splits nothing.
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 /// Joins what `spell` makes of each item.

@@ -6,12 +6,14 @@
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
+#include "base/time_zone.hpp"
 
 namespace weft {
 
 Thread::Thread(Stack stack, std::function<void()> body)
-    : body_([body = std::move(body), budget = MemoryBudget::current()] {
+    : body_([body = std::move(body), budget = MemoryBudget::current(), zone = &TimeZone::current()] {
         MemoryBudget::install(budget);
+        TimeZone::install(zone);
         body();
       }) {
   const auto enter = [](void* self) -> void* {

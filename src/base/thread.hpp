@@ -12,7 +12,8 @@ enum class Stack : size_t {
   ForWaiting = size_t{2} << 20U,
 };
 
-/// A thread that shares its creator's memory budget. It is joined when destroyed. Its body must not throw.
+/// A thread that shares its creator's memory budget and time zone. It is joined when destroyed.
+/// Its body must not throw.
 class Thread {
  public:
   Thread(Stack stack, std::function<void()> body);

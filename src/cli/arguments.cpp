@@ -67,6 +67,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   setting("threads", "N", "Threads to compute on; by default one for each processor");
   setting("memory-limit", "SIZE", "Such as 1GB; by default four fifths of the machine's memory");
   setting("timeout", "TIME", "For each statement, such as 30s");
+  setting("timezone", "ZONE", "Such as Europe/Oslo; by default UTC");
   setting("batch-rows", "N", "Rows that move through an operator at a time");
   setting("lang", "LANG", "The language of the query: sql");
   app.add_flag("--timing", arguments.timing, "Print each statement's time on standard error");

@@ -70,6 +70,7 @@ class Engine::Impl {
  private:
   void run_script(std::string_view text, const Output& output, CancelToken& cancel) {
     MemoryBudget::install(&budget_);
+    TimeZone::install(&settings_.time_zone);
     if (settings_.memory_limit) budget_.set_limit(*settings_.memory_limit);
     if (!scheduler_ || scheduler_->threads() != settings_.threads) scheduler_.emplace(settings_.threads);
 

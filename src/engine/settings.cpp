@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "types/scalar_text.hpp"
+#include "types/zoned_time.hpp"
 
 namespace weft {
 namespace {
@@ -55,6 +56,11 @@ class Setting {
     return std::min(number * unit->size, most);
   }
 
+  TimeZone zone() const {
+    if (const std::optional<TimeZone> zone = parse_time_zone_setting(value_)) return *zone;
+    throw invalid("a zone such as Europe/Oslo, or hours east of UTC");
+  }
+
   Error invalid(std::string_view expected) const {
     return error(ErrorKind::Usage, "{} takes {}, not \"{}\"", name_, expected, abbreviate(value_));
   }
@@ -86,6 +92,8 @@ void Settings::set(std::string_view name, std::string_view value) {
     memory_limit = static_cast<size_t>(setting.quantity(kByteUnits, 1e18, "a size such as 500MB or 2GiB"));
   } else if (name == "timeout") {
     timeout.emplace(setting.quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
+  } else if (name == "timezone") {
+    time_zone = setting.zone();
   } else if (name == "lang") {
     if (lower_case(value) != "sql")
       throw error(ErrorKind::Unsupported, "the language \"{}\" is not supported", abbreviate(value))

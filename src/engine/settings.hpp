@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/thread.hpp"
+#include "base/time_zone.hpp"
 #include "formats/results/result_writer.hpp"
 #include "optimizer/rules.hpp"
 
@@ -20,6 +21,7 @@ struct Settings {
   size_t batch_rows = kBatchRows;
   std::optional<size_t> memory_limit;
   std::optional<std::chrono::duration<double>> timeout;
+  TimeZone time_zone;
 
   void set(std::string_view name, std::string_view value);
   /// The rules for one query.

@@ -50,13 +50,22 @@ int64_t bitwise(int64_t a, int64_t b) {
   return Operation()(a, b);
 }
 
+int64_t complement(int64_t a) { return ~a; }
+
+/// As the processor shifts: by the count's low bits, with a `smallint` widened to 32 bits for it.
+template <class Integer, bool Left>
+int64_t shift(int64_t a, int64_t count) {
+  const int64_t bits = count & (sizeof(Integer) == 8 ? 63 : 31);
+  return static_cast<Integer>(Left ? a << bits : a >> bits);
+}
+
 bool fit_integer_division(Signature& signature) {
   const Column* divisor = signature.constant(1);
   signature.can_fail = !divisor || divisor->at<int64_t>(0) <= 0;
   return true;
 }
 
-template <TypeId T>
+template <TypeId T, class Native>
 void register_integer(FunctionRegistry& registry) {
   registry.add({"+", {T, T}, T, vectorize<in_range<add_integers, T>>()});
   registry.add({"-", {T, T}, T, vectorize<in_range<subtract_integers, T>>()});
@@ -69,6 +78,9 @@ void register_integer(FunctionRegistry& registry) {
   registry.add({"&", {T, T}, T, vectorize<bitwise<std::bit_and<>>>()});
   registry.add({"|", {T, T}, T, vectorize<bitwise<std::bit_or<>>>()});
   registry.add({"#", {T, T}, T, vectorize<bitwise<std::bit_xor<>>>()});
+  registry.add({"~", {T}, T, vectorize<complement>()});
+  registry.add({"<<", {T, TypeId::Integer}, T, vectorize<shift<Native, true>>()});
+  registry.add({">>", {T, TypeId::Integer}, T, vectorize<shift<Native, false>>()});
 }
 
 // Floats. As in PostgreSQL, finite operands may not give infinity, nor a product or quotient underflow to zero.
@@ -177,9 +189,9 @@ Numeric absolute_numeric(const Numeric& a) { return a < Numeric{} ? -a : a; }
 
 void register_arithmetic(FunctionRegistry& registry) {
   using enum TypeId;
-  register_integer<Integer>(registry);
-  register_integer<BigInt>(registry);
-  register_integer<SmallInt>(registry);
+  register_integer<Integer, int32_t>(registry);
+  register_integer<BigInt, int64_t>(registry);
+  register_integer<SmallInt, int16_t>(registry);
   register_float<double>(registry, Double);
   register_float<float>(registry, Real);
 

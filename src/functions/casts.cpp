@@ -5,10 +5,15 @@
 
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
+#include "types/zoned_time.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft {
 namespace {
+
+bool crosses_zones(const Type& from, const Type& to) {
+  return (from == TypeId::TimestampTz) != (to == TypeId::TimestampTz);
+}
 
 /// Runs `convert(input column, its row, output row)` over the rows.
 template <Fault (*Convert)(const Column&, size_t, Column&, size_t)>
@@ -85,6 +90,16 @@ Fault timestamp_to_time(int64_t micros, int64_t& out) {
   return overflow_if(!is_finite_instant(micros));
 }
 
+Fault instant_to_timestamp(int64_t instant, int64_t& out) { return check_timestamp(out = to_local(instant)); }
+int64_t instant_to_date(int64_t instant) { return timestamp_to_date(to_local(instant)); }
+Fault instant_to_time(int64_t instant, int64_t& out) { return timestamp_to_time(to_local(instant), out); }
+Fault timestamp_to_instant(int64_t local, int64_t& out) { return check_timestamp(out = from_local(local)); }
+
+Fault date_to_instant(int64_t day, int64_t& out) {
+  const Fault fault = date_to_timestamp(day, out);
+  return fault == Fault::None ? timestamp_to_instant(out, out) : fault;
+}
+
 Interval time_to_interval(int64_t micros) { return {.micros = micros}; }
 
 int64_t interval_to_time(const Interval& interval) { return floor_mod(interval.micros, kMicrosPerDay); }
@@ -131,7 +146,17 @@ KernelInfo find_number_cast(const Type& from, const Type& to) {
                                             : vectorize<widen_decimal<Int128, Int128>>();
 }
 
+KernelInfo find_zone_cast(TypeId from, TypeId to) {
+  if (from == TypeId::Date) return vectorize<date_to_instant>();
+  if (from == TypeId::Timestamp) return vectorize<timestamp_to_instant>();
+  if (from != TypeId::TimestampTz) return {};
+  if (to == TypeId::Date) return vectorize<instant_to_date>();
+  if (to == TypeId::Time) return vectorize<instant_to_time>();
+  return to == TypeId::Timestamp ? vectorize<instant_to_timestamp>() : KernelInfo{};
+}
+
 KernelInfo find_time_cast(const Type& from, const Type& to) {
+  if (crosses_zones(from, to) && !TimeZone::current().is_utc()) return find_zone_cast(from.id(), to.id());
   if (from.is_instant() && to.is_instant()) {
     if (from.id() == TypeId::Date) return vectorize<date_to_timestamp>();
     return to.id() == TypeId::Date ? vectorize<timestamp_to_date>() : vectorize<convert<int64_t, int64_t>>();
@@ -177,7 +202,14 @@ bool is_lossless_cast(const Type& from, const Type& to) {
   }
   if (to.id() == TypeId::Numeric) return from.is_exact();
   if (to.id() == TypeId::Double) return from.is_float() || (from.is_fixed_point() && from.precision() <= DBL_DIG);
+  if (crosses_zones(from, to) && !TimeZone::current().is_utc()) return false;
   return from.is_instant() && to.is_instant() && from.id() != TypeId::Date && to.id() != TypeId::Date;
+}
+
+bool is_monotonic_cast(const Type& from, const Type& to) {
+  // Where the clocks jump, two local times are one instant. Some zones have skipped a whole day.
+  if (crosses_zones(from, to) && !TimeZone::current().is_fixed()) return false;
+  return is_lossless_cast(from, to) || (from.is_instant() && to.is_instant() && to.id() != TypeId::Date);
 }
 
 void register_casts(FunctionRegistry& registry) { registry.add({"$cast", {kAnyType}, kAnyType, {}, fit_cast}); }

@@ -12,5 +12,7 @@ Fault cast_column(const ColumnPtr& from, Column& out);
 
 /// Whether the cast never fails, keeps the order of values, and keeps unequal values apart.
 bool is_lossless_cast(const Type& from, const Type& to);
+/// The same, except that it may fail for a value out of range.
+bool is_monotonic_cast(const Type& from, const Type& to);
 
 }  // namespace weft

@@ -64,6 +64,15 @@ Fault is_null(Invocation& call) {
   return Fault::None;
 }
 
+template <bool Null>
+Fault count_arguments(Invocation& call) {
+  return for_each_row(call, [&](size_t row) {
+    call.out.values<int64_t>()[row] =
+        std::ranges::count_if(call.args, [&](const Vector& arg) { return arg.is_null(row) == Null; });
+    return Fault::None;
+  });
+}
+
 bool logical_not(bool value) { return !value; }
 
 struct ValueSet {
@@ -103,16 +112,20 @@ Fault in_list(Invocation& call) {
   return Fault::None;
 }
 
-bool fit_in_list(Signature& signature) {
+bool fit_value_and_list(Signature& signature) {
   const std::optional<Type> type = comparison_type(signature.args[0], signature.args[1].element());
-  if (!type) return false;
-  signature.args = {*type, Type::list(*type)};
+  if (type) signature.args = {*type, Type::list(*type)};
+  return type.has_value();
+}
+
+bool fit_in_list(Signature& signature) {
+  if (!fit_value_and_list(signature)) return false;
   const Column* constant = signature.constant(1);
   if (!constant || constant->at<ListRef>(0).size == 0) return true;
 
   const ListRef list = constant->at<ListRef>(0);
   const ColumnPtr elements = share(Column::gather(constant->shared_child(), consecutive_rows(list.first, list.size)));
-  auto set = std::make_shared<ValueSet>(ValueSet{KeyTable({&*type, 1}), elements->nulls() != nullptr});
+  auto set = std::make_shared<ValueSet>(ValueSet{KeyTable({signature.args.data(), 1}), elements->nulls() != nullptr});
   set->values.insert({&elements, 1}, list.size);
   signature.state = std::move(set);
   return use(signature, {in_constant_list});
@@ -143,6 +156,21 @@ bool fit_same_type(Signature& signature) {
   return true;
 }
 
+/// `width_bucket` with an array of ascending bounds: how many of them the value has reached.
+Fault count_bounds_reached(Invocation& call) {
+  return for_each_present_row(call, [&](size_t row) {
+    const Cell value(call, 0);
+    const Column& bounds = call.args[1].column().child();
+    const ListRef list = Cell(call, 1).as<ListRef>();
+    int64_t& reached = call.out.values<int64_t>()[row] = 0;
+    for (Row i = list.first; i < list.first + list.size; ++i) {
+      if (bounds.is_null(i)) return call.refuse("a bound cannot be NULL");
+      reached += compare_rows(value.column, value.row, bounds, i) >= 0 ? 1 : 0;
+    }
+    return Fault::None;
+  });
+}
+
 Fault require_one_row(int64_t rows, bool& out) {
   out = true;
   return rows > 1 ? Fault::TooManyRows : Fault::None;
@@ -166,6 +194,9 @@ void register_comparisons(FunctionRegistry& registry) {
   registry.add({"$is_null", {kAnyType}, Boolean, {is_null}, nullptr, Nulls::Handle});
   registry.add({"$in", {kAnyType, List}, Boolean, {in_list}, fit_in_list, Nulls::Handle});
   registry.add({"$at_most_one_row", {BigInt}, Boolean, vectorize<require_one_row>()});
+  registry.add({"width_bucket", {kAnyType, List}, Integer, {count_bounds_reached, true}, fit_value_and_list});
+  registry.add({"num_nulls", {kAnyType}, Integer, {count_arguments<true>}, nullptr, Nulls::Handle, true});
+  registry.add({"num_nonnulls", {kAnyType}, Integer, {count_arguments<false>}, nullptr, Nulls::Handle, true});
   registry.add({"greatest", {kAnyType}, kAnyType, {pick_extreme<1>}, fit_same_type, Nulls::Handle, true});
   registry.add({"least", {kAnyType}, kAnyType, {pick_extreme<-1>}, fit_same_type, Nulls::Handle, true});
 }

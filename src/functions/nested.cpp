@@ -1,7 +1,7 @@
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
 
-// Lists and structs.
+// Making lists and structs, and reaching into them.
 namespace weft {
 namespace {
 
@@ -57,44 +57,6 @@ bool fit_element(Signature& signature) {
   return true;
 }
 
-int64_t cardinality(ListRef list) { return list.size; }
-
-/// As in PostgreSQL, an empty list has no dimensions, and so no length.
-Fault array_length(Invocation& call) {
-  return for_each_present_row(call, [&](size_t row) {
-    const Column* lists = &call.args[0].column();
-    ListRef list = lists->at<ListRef>(call.args[0].row(row));
-    int64_t dimension = call.args[1].column().at<int64_t>(call.args[1].row(row));
-    for (; dimension > 1 && list.size > 0 && lists->child().type().id() == TypeId::List; --dimension) {
-      lists = &lists->child();
-      list = lists->at<ListRef>(list.first);
-    }
-    call.out.values<int64_t>()[row] = list.size;
-    if (dimension != 1 || list.size == 0) call.out.set_null(row);
-    return Fault::None;
-  });
-}
-
-Fault concatenate_lists(Invocation& call) {
-  Column& elements = call.out.child();
-  for (size_t row = 0; row < call.out.size(); ++row) {
-    const auto first = static_cast<Row>(elements.size());
-    for (const Vector& arg : call.args) {
-      const ListRef list = arg.column().at<ListRef>(arg.row(row));
-      elements.append(arg.column().child(), consecutive_rows(list.first, list.size));
-    }
-    call.out.values<ListRef>()[row] = {first, static_cast<Row>(elements.size()) - first};
-    if (call.args[0].is_null(row) && call.args[1].is_null(row)) call.out.set_null(row);
-  }
-  return Fault::None;
-}
-
-bool fit_list_concatenation(Signature& signature) {
-  const std::optional<Type> type = common_type(signature.args[0], signature.args[1]);
-  if (type) signature.args[0] = signature.args[1] = signature.result = settle(*type);
-  return type.has_value();
-}
-
 }  // namespace
 
 void register_nested(FunctionRegistry& registry) {
@@ -103,9 +65,6 @@ void register_nested(FunctionRegistry& registry) {
   registry.add({"$struct", {kAnyType}, kAnyType, {make_struct}, nullptr, Nulls::Handle, true});
   registry.add({"$field", {Struct, BigInt}, kAnyType, {get_field}, nullptr, Nulls::Handle});
   registry.add({"$element", {List, BigInt}, kAnyType, {get_element}, fit_element, Nulls::Handle});
-  registry.add({"cardinality", {List}, Integer, vectorize<cardinality>()});
-  registry.add({"array_length", {List, BigInt}, Integer, {array_length}, nullptr, Nulls::Handle});
-  registry.add({"||", {List, List}, kAnyType, {concatenate_lists}, fit_list_concatenation, Nulls::Handle});
 }
 
 }  // namespace weft

@@ -1,7 +1,9 @@
+#include <functional>
+
 #include "functions/registry.hpp"
 #include "vector/compare.hpp"
 
-// Aggregates that pick one of their values, or gather them all.
+// Aggregates that pick one of their values, or each bit from one.
 namespace weft {
 namespace {
 
@@ -120,94 +122,43 @@ bool fit_boolean_pick(AggregateSignature& signature) {
   return fit_pick<Which>(signature) && signature.result.id() == TypeId::Boolean;
 }
 
-/// Keeps every row, and at the end hands each group's rows, in the order they came, to `Combine`.
-template <void (*Combine)(std::span<const Column> args, Rows rows, Column& out)>
-class Gather final : public Accumulator {
+template <class Operation>
+class Bitwise final : public Accumulator {
  public:
-  explicit Gather(const AggregateSignature& signature) : result_(signature.result) {
-    for (const Type& type : signature.args) args_.emplace_back(type);
-  }
+  explicit Bitwise(const AggregateSignature& signature) : type_(signature.result) {}
 
-  void resize(size_t groups) override { chains_.resize(groups, Chain{}); }
+  void resize(size_t groups) override { bits_.resize(groups, std::nullopt); }
 
   void update(Rows groups, std::span<const ColumnPtr> args) override {
-    for (size_t i = 0; i < args.size(); ++i) Vector(args[i]).append_to(args_[i]);
-    for (const Row group : groups) link(group);
+    for (size_t i = 0; i < groups.size(); ++i) {
+      if (!args[0]->is_null(i)) add(groups[i], args[0]->at<int64_t>(i));
+    }
   }
 
   void merge(const Accumulator& other, Rows from, Rows to) override {
-    const auto& theirs = static_cast<const Gather&>(other);
+    const auto& theirs = static_cast<const Bitwise&>(other).bits_;
     for (size_t i = 0; i < from.size(); ++i) {
-      const Selection rows = theirs.rows_of(from[i]);
-      for (size_t arg = 0; arg < args_.size(); ++arg) args_[arg].append(theirs.args_[arg], rows);
-      for (size_t added = 0; added < rows.size(); ++added) link(to[i]);
+      if (theirs[from[i]]) add(to[i], *theirs[from[i]]);
     }
   }
 
   Column finish() override {
-    Column result(result_);
-    for (size_t group = 0; group < chains_.size(); ++group) Combine(args_, rows_of(group), result);
+    Column result(type_);
+    for (const std::optional<int64_t>& bits : bits_) bits ? result.push(*bits) : result.push_null();
     return result;
   }
 
  private:
-  struct Chain {
-    Row last = 0;
-    Row length = 0;
-  };
+  void add(Row group, int64_t value) { bits_[group] = bits_[group] ? Operation()(*bits_[group], value) : value; }
 
-  void link(Row group) {
-    Chain& chain = chains_[group];
-    previous_.push_back(chain.last);
-    chain = {static_cast<Row>(previous_.size() - 1), chain.length + 1};
-  }
-
-  Selection rows_of(size_t group) const {
-    Selection rows(chains_[group].length);
-    Row row = chains_[group].last;
-    for (size_t i = rows.size(); i-- > 0; row = previous_[row]) rows[i] = row;
-    return rows;
-  }
-
-  Type result_;
-  std::vector<Column> args_;
-  Selection previous_;
-  Array<Chain> chains_;
+  Type type_;
+  Array<std::optional<int64_t>> bits_;
 };
 
-void combine_list(std::span<const Column> args, Rows rows, Column& out) {
-  if (rows.empty()) return out.push_null();
-  out.push(ListRef{static_cast<Row>(out.child().size()), static_cast<Row>(rows.size())});
-  out.child().append(args[0], rows);
-}
-
-void combine_text(std::span<const Column> args, Rows rows, Column& out) {
-  std::string text;
-  bool any = false;
-  for (const Row row : rows) {
-    if (args[0].is_null(row)) continue;
-    if (std::exchange(any, true)) text += args[1].text(row);
-    text += args[0].text(row);
-  }
-  return any ? out.push(out.store(text)) : out.push_null();
-}
-
-template <class Kind>
-std::unique_ptr<Accumulator> create(const AggregateSignature& signature) {
-  return std::make_unique<Kind>(signature);
-}
-
-bool fit_array_agg(AggregateSignature& signature) {
-  if (signature.args.size() != 1) return false;
-  signature.result = Type::list(signature.args[0]);
-  signature.create = create<Gather<combine_list>>;
-  return true;
-}
-
-bool fit_string_agg(AggregateSignature& signature) {
-  signature.result = TypeId::Text;
-  signature.create = create<Gather<combine_text>>;
-  return signature.args == std::vector<Type>{TypeId::Text, TypeId::Text};
+template <class Operation>
+bool fit_bitwise(AggregateSignature& signature) {
+  return signature.args.size() == 1 && signature.args[0].is_integer() &&
+         use_accumulator<Bitwise<Operation>>(signature, signature.args[0]);
 }
 
 }  // namespace
@@ -222,8 +173,9 @@ void register_picking_aggregates(FunctionRegistry& registry) {
   add_pick("bool_and", fit_boolean_pick<Pick::Least>);
   add_pick("every", fit_boolean_pick<Pick::Least>);
   add_pick("bool_or", fit_boolean_pick<Pick::Greatest>);
-  registry.add(AggregateFunction{.name = "array_agg", .fit = fit_array_agg, .depends_on_order = true});
-  registry.add(AggregateFunction{.name = "string_agg", .fit = fit_string_agg, .depends_on_order = true});
+  add_pick("bit_and", fit_bitwise<std::bit_and<>>);
+  add_pick("bit_or", fit_bitwise<std::bit_or<>>);
+  registry.add(AggregateFunction{.name = "bit_xor", .fit = fit_bitwise<std::bit_xor<>>});
 }
 
 }  // namespace weft

@@ -32,32 +32,46 @@ int cast_cost(const Type& arg, TypeId param) {
   }
 }
 
-TypeId param_at(const ScalarFunction& function, size_t i) {
+/// PostgreSQL's operators take a date as it is. Its functions prefer to make it a `timestamptz`.
+int argument_cost(const Type& arg, const Type& param, bool is_operator) {
+  if (!param.fields().empty()) return arg == param ? 0 : kNoMatch;
+  if (!is_operator && arg == TypeId::Date && param == TypeId::Timestamp) return 3;
+  if (!is_operator && arg == TypeId::Time && param == TypeId::Interval) return 3;
+  return cast_cost(arg, param.id());
+}
+
+const Type& param_at(const ScalarFunction& function, size_t i) {
   return function.params[std::min(i, function.params.size() - 1)];
 }
 
+bool takes_count(const ScalarFunction& function, size_t count) {
+  if (function.variadic) return count + 1 >= function.params.size();
+  return count >= function.required_params() && count <= function.params.size();
+}
+
 int call_cost(const ScalarFunction& function, std::span<const Type> args) {
-  if (function.variadic ? args.size() + 1 < function.params.size() : args.size() != function.params.size())
-    return kNoMatch;
-  const bool is_binary_operator = args.size() == 2 && !is_letter(function.name[0]);
+  if (!takes_count(function, args.size())) return kNoMatch;
+  const bool is_operator = !is_letter(function.name[0]) && function.name[0] != '$';
   int cost = 0;
-  for (size_t i = 0; i < args.size(); ++i) {
-    const TypeId param = param_at(function, i);
+  for (size_t i = 0; i < args.size() && cost < kNoMatch; ++i) {
+    const Type& param = param_at(function, i);
     if (param == kAnyType) {
       cost += function.variadic ? 0 : 9;
     } else if (args[i].id() == TypeId::Unknown) {
-      cost += literal_cost(param, is_binary_operator ? args[1 - i].id() : TypeId::Unknown);
+      const int reading =
+          literal_cost(param.id(), is_operator && args.size() == 2 ? args[1 - i].id() : TypeId::Unknown);
+      cost += function.variadic && param == TypeId::Text ? 0 : reading;
     } else {
-      cost += cast_cost(args[i], param);
+      cost += argument_cost(args[i], param, is_operator);
     }
   }
   return cost;
 }
 
-Type as_param(const Type& arg, TypeId param) {
-  if (param == kAnyType || arg.id() == param) return arg;
+Type as_param(const Type& arg, const Type& param) {
+  if (param == kAnyType || arg.id() == param.id()) return arg;
   if (param == TypeId::List) return Type::list(TypeId::Unknown);
-  return param == TypeId::Decimal ? Type::decimal(arg.precision(), 0) : Type(param);
+  return param == TypeId::Decimal ? Type::decimal(arg.precision(), 0) : param;
 }
 
 }  // namespace
@@ -77,27 +91,49 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_casts(registry);
     register_arithmetic(registry);
     register_math(registry);
+    register_trigonometry(registry);
     register_strings(registry);
+    register_encodings(registry);
     register_patterns(registry);
+    register_regular_expressions(registry);
+    register_formatting(registry);
     register_datetime(registry);
+    register_date_fields(registry);
+    register_date_constructors(registry);
     register_nested(registry);
+    register_arrays(registry);
     register_json(registry);
+    register_json_builders(registry);
+    register_jsonb(registry);
+    register_series(registry);
+    register_system(registry);
     register_sums(registry);
+    register_statistics(registry);
     register_picking_aggregates(registry);
+    register_gathering_aggregates(registry);
     return registry;
   }();
   return kRegistry;
 }
 
+void FunctionRegistry::add(ScalarFunction function, std::vector<OptionalParam> optional) {
+  function.optional = std::move(optional);
+  if (function.code.makes_nulls) function.nulls = Nulls::Handle;
+  scalars_[function.name].push_back(std::move(function));
+}
+
 std::optional<Overload> FunctionRegistry::resolve(std::string_view name, std::span<const Type> args) const {
+  const auto overloads = scalars_.find(name);
+  if (overloads == scalars_.end()) return std::nullopt;
   std::optional<Overload> best;
   int least = kNoMatch;
-  for (const ScalarFunction& function : scalars_) {
-    const int cost = function.name == name ? call_cost(function, args) : kNoMatch;
+  for (const ScalarFunction& function : overloads->second) {
+    const int cost = call_cost(function, args);
     if (cost >= least) continue;
     std::vector<Type> types;
     for (size_t i = 0; i < args.size(); ++i) types.push_back(as_param(args[i], param_at(function, i)));
-    Signature signature = function.signature(std::move(types), std::vector<ColumnPtr>(args.size()), {});
+    while (!function.variadic && types.size() < function.params.size()) types.push_back(function.params[types.size()]);
+    Signature signature = function.signature(types, std::vector<ColumnPtr>(types.size()), {});
     if (!signature.kernel) continue;
     std::ranges::transform(signature.args, signature.args.begin(), settle);
     best = {&function, std::move(signature.args)};
@@ -107,20 +143,21 @@ std::optional<Overload> FunctionRegistry::resolve(std::string_view name, std::sp
 }
 
 const ScalarFunction* FunctionRegistry::find_scalar(std::string_view name) const {
-  const auto found = std::ranges::find(scalars_, name, &ScalarFunction::name);
-  return found == scalars_.end() ? nullptr : &*found;
+  const auto found = scalars_.find(name);
+  return found == scalars_.end() ? nullptr : &found->second.front();
 }
 
 const AggregateFunction* FunctionRegistry::find_aggregate(std::string_view name) const {
-  const auto found = std::ranges::find(aggregates_, name, &AggregateFunction::name);
-  return found == aggregates_.end() ? nullptr : &*found;
+  const auto found = aggregates_.find(name);
+  return found == aggregates_.end() ? nullptr : &found->second;
 }
 
 std::vector<std::string> FunctionRegistry::names() const {
   std::vector<std::string> names;
-  for (const AggregateFunction& function : aggregates_) names.emplace_back(function.name);
-  for (const ScalarFunction& function : scalars_) names.emplace_back(function.name);
+  for (const auto& [name, function] : aggregates_) names.emplace_back(name);
+  for (const auto& [name, overloads] : scalars_) names.emplace_back(name);
   std::erase_if(names, [](const std::string& name) { return !is_letter(name[0]); });
+  std::ranges::sort(names);
   return names;
 }
 

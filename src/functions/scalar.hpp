@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,12 @@ struct Invocation {
   Column& out;                   // has its size; its values are the kernel's to write
   const void* state;             // from `Signature::state`
   size_t row = 0;                // after a fault, the row that has it
+  std::string reason;            // after a fault, what its kind does not say
+
+  Fault refuse(std::string_view why, Fault fault = Fault::InvalidArgument) {
+    reason = why;
+    return fault;
+  }
 
   template <class T>
   const T& prepared() const {
@@ -47,14 +54,22 @@ inline constexpr TypeId kAnyType = TypeId::Unknown;
 struct KernelInfo {
   Kernel kernel = nullptr;
   bool can_fail = false;
+  bool makes_nulls = false;  // of arguments that are not NULL
 };
 
+/// With `Propagate`, the result is NULL exactly when an argument is.
 enum class Nulls : uint8_t { Propagate, Handle };
 
+/// A parameter that a call may leave out, or give by name.
+struct OptionalParam {
+  std::string_view name;
+  std::string_view literal;
+};
+
 struct ScalarFunction {
-  std::string_view name;  // an operator's is its symbol
-  std::vector<TypeId> params;
-  TypeId result = kAnyType;
+  std::string_view name;     // an operator's is its symbol
+  std::vector<Type> params;  // a list without an element type takes any list
+  Type result = kAnyType;
   KernelInfo code;
   /// Completes a signature that depends on the arguments, or refuses them. It may change an argument's type,
   /// and the argument is then cast. Applied to its own outcome, it changes no type.
@@ -62,7 +77,9 @@ struct ScalarFunction {
   Nulls nulls = Nulls::Propagate;
   bool variadic = false;  // the last parameter repeats
   bool is_volatile = false;
+  std::vector<OptionalParam> optional;  // the last of `params`
 
+  size_t required_params() const { return params.size() - optional.size(); }
   /// The signature for arguments that already have the right types. A cast is told its `result`.
   Signature signature(std::vector<Type> args, std::vector<ColumnPtr> constants, const Type& result) const;
 };

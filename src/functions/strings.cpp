@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "functions/registry.hpp"
+#include "functions/remembered.hpp"
 #include "functions/vectorize.hpp"
 #include "vector/value_text.hpp"
 
@@ -29,6 +31,53 @@ Fault substring(View text, int64_t start, int64_t count, View& out) {
   const View rest = substring_from(text, start);
   out = rest.substr(0, offset_of(rest, Int128{count} + std::min<int64_t>(start, 1) - 1));
   return Fault::None;
+}
+
+Fault bit_length(View text, int64_t& out) { return overflow_if(!fits(out = 8 * octet_length(text), TypeId::Integer)); }
+
+Fault subbytes(View bytes, int64_t start, int64_t count, View& out) {
+  if (count < 0) return Fault::InvalidArgument;
+  const auto offset = [&](Int128 position) {
+    return static_cast<size_t>(std::clamp<Int128>(position - 1, 0, octet_length(bytes)));
+  };
+  out = bytes.substr(offset(start), offset(Int128{start} + count) - offset(start));
+  return Fault::None;
+}
+
+View subbytes_from(View bytes, int64_t start) {
+  return bytes.substr(static_cast<size_t>(std::clamp<int64_t>(start, 1, octet_length(bytes) + 1) - 1));
+}
+
+int64_t byte_position(View bytes, View part) { return static_cast<int64_t>(bytes.find(part) + 1); }
+
+Fault overlay(View text, View part, int64_t start, int64_t count, std::string& out) {
+  if (start < 1) return Fault::InvalidArgument;
+  out.append(text.substr(0, offset_of(text, start - 1)))
+      .append(part)
+      .append(text.substr(offset_of(text, Int128{start} + count - 1)));
+  return Fault::None;
+}
+
+Fault overlay_own_length(View text, View part, int64_t start, std::string& out) {
+  return overlay(text, part, start, length(part), out);
+}
+
+/// What each character becomes. One that `to` is too short for is dropped.
+std::unordered_map<int32_t, std::string> translation(View from, View to) {
+  std::unordered_map<int32_t, std::string> replacements;
+  while (!from.empty()) replacements.emplace(take_code_point(from), take_character(to));
+  return replacements;
+}
+
+std::string translate(View text, View from, View to) {
+  const auto& replacements = remembered<translation>(from, to);
+  std::string translated;
+  while (!text.empty()) {
+    const int32_t c = take_code_point(text);
+    const auto found = replacements.find(c);
+    found == replacements.end() ? append_code_point(c, translated) : void(translated += found->second);
+  }
+  return translated;
 }
 
 bool fit_substring(Signature& signature) {
@@ -110,12 +159,7 @@ Fault pad(View text, int64_t width, std::string& out) {
 
 Fault split_part(View text, View separator, int64_t number, View& out) {
   if (number == 0) return Fault::InvalidArgument;
-  std::vector<View> parts;
-  for (size_t found = 0; !separator.empty() && (found = text.find(separator)) != kNone;
-       text.remove_prefix(found + separator.size())) {
-    parts.push_back(text.substr(0, found));
-  }
-  parts.push_back(text);
+  const std::vector<View> parts = split(text, separator);
   const int64_t index = number > 0 ? number - 1 : std::ssize(parts) + number;
   out = index >= 0 && index < std::ssize(parts) ? parts[static_cast<size_t>(index)] : View();
   return Fault::None;
@@ -165,17 +209,27 @@ void register_strings(FunctionRegistry& registry) {
   for (const View name : {"length", "char_length", "character_length"})
     registry.add({name, {Text}, Integer, vectorize<length>()});
   registry.add({"length", {Bytes}, Integer, vectorize<octet_length>()});
-  for (const TypeId type : {Text, Bytes}) registry.add({"octet_length", {type}, Integer, vectorize<octet_length>()});
+  for (const TypeId type : {Text, Bytes}) {
+    registry.add({"octet_length", {type}, Integer, vectorize<octet_length>()});
+    registry.add({"bit_length", {type}, Integer, vectorize<bit_length>()});
+  }
   for (const View name : {"substring", "substr"}) {
     registry.add({name, {Text, BigInt}, Text, vectorize<substring_from>()});
     registry.add({name, {Text, BigInt, BigInt}, Text, vectorize<substring>(), fit_substring});
+    registry.add({name, {Bytes, BigInt}, Bytes, vectorize<subbytes_from>()});
+    registry.add({name, {Bytes, BigInt, BigInt}, Bytes, vectorize<subbytes>(), fit_substring});
   }
+  registry.add({"position", {Bytes, Bytes}, Integer, vectorize<byte_position>()});
   for (const View name : {"position", "strpos"}) registry.add({name, {Text, Text}, Integer, vectorize<position>()});
   registry.add({"lower", {Text}, Text, vectorize<lower_case>()});
   registry.add({"upper", {Text}, Text, vectorize<upper_case>()});
   registry.add({"left", {Text, BigInt}, Text, vectorize<left>()});
   registry.add({"right", {Text, BigInt}, Text, vectorize<right>()});
-  registry.add({"starts_with", {Text, Text}, Boolean, vectorize<starts_with>()});
+  for (const View name : {"starts_with", "^@"}) registry.add({name, {Text, Text}, Boolean, vectorize<starts_with>()});
+  registry.add({"initcap", {Text}, Text, vectorize<title_case>()});
+  registry.add({"translate", {Text, Text, Text}, Text, vectorize<translate>()});
+  registry.add({"overlay", {Text, Text, BigInt}, Text, vectorize<overlay_own_length>()});
+  registry.add({"overlay", {Text, Text, BigInt, BigInt}, Text, vectorize<overlay>()});
   registry.add({"replace", {Text, Text, Text}, Text, vectorize<replace>()});
   registry.add({"repeat", {Text, BigInt}, Text, vectorize<repeat>()});
   registry.add({"reverse", {Text}, Text, vectorize<reverse>()});

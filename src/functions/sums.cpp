@@ -7,14 +7,19 @@
 namespace weft {
 namespace {
 
+/// Counts the rows in which none of up to two arguments is NULL.
 class Count final : public Accumulator {
  public:
+  explicit Count(const AggregateSignature&) {}
+
   void resize(size_t groups) override { counts_.resize(groups, 0); }
 
   void update(Rows groups, std::span<const ColumnPtr> args) override {
     const bool* nulls = args.empty() ? nullptr : args[0]->nulls();
     int64_t* counts = counts_.data();
     for (size_t i = 0; i < groups.size(); ++i) counts[groups[i]] += nulls && nulls[i] ? 0 : 1;
+    for (size_t i = 0; args.size() > 1 && i < groups.size(); ++i)
+      counts[groups[i]] -= args[1]->is_null(i) && !args[0]->is_null(i) ? 1 : 0;
   }
 
   void merge(const Accumulator& other, Rows from, Rows to) override {
@@ -164,11 +169,7 @@ class Sum final : public Accumulator {
 
 template <class Total, bool Mean>
 bool use_total(AggregateSignature& signature, Type result) {
-  signature.result = std::move(result);
-  signature.create = [](const AggregateSignature& fitted) -> std::unique_ptr<Accumulator> {
-    return std::make_unique<Sum<Total>>(fitted, Mean);
-  };
-  return true;
+  return use_accumulator<Sum<Total>, Mean>(signature, std::move(result));
 }
 
 template <bool Mean>
@@ -192,17 +193,19 @@ bool fit_sum(AggregateSignature& signature) {
 }
 
 bool fit_count(AggregateSignature& signature) {
-  signature.result = TypeId::BigInt;
-  signature.create = [](const AggregateSignature&) -> std::unique_ptr<Accumulator> {
-    return std::make_unique<Count>();
-  };
-  return signature.args.size() <= 1;
+  return signature.args.size() <= 1 && use_accumulator<Count>(signature, TypeId::BigInt);
+}
+
+bool fit_pair_count(AggregateSignature& signature) {
+  return signature.args.size() == 2 && std::ranges::all_of(signature.args, &Type::is_number) &&
+         use_accumulator<Count>(signature, TypeId::BigInt);
 }
 
 }  // namespace
 
 void register_sums(FunctionRegistry& registry) {
   registry.add(AggregateFunction{.name = "count", .fit = fit_count, .counts = true});
+  registry.add(AggregateFunction{.name = "regr_count", .fit = fit_pair_count, .counts = true});
   registry.add(AggregateFunction{.name = "sum", .fit = fit_sum<false>});
   registry.add(AggregateFunction{.name = "avg", .fit = fit_sum<true>});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -13,12 +14,37 @@
 //   R f([Invocation&,] A a, B b, ...)                 for one that cannot
 //
 // Text comes in as `std::string_view` or `StringRef`. It goes out as `std::string`, or as a `std::string_view` into
-// an argument, which is then not copied. The shared loop handles constants and NULLs.
+// an argument, which is then not copied. An empty `std::optional` goes out as NULL. The shared loop handles
+// constants and NULL arguments.
 namespace weft {
 namespace vectorize_detail {
 
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, std::string_view> || std::is_same_v<T, std::string>, StringRef, T>;
+
+template <class T>
+struct Output {
+  using Value = T;
+  static constexpr bool kIsOptional = false;
+
+  static void put(const T& value, Column& column, Stored<T>* slots, size_t row) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      slots[row] = column.store(value);
+    } else {
+      slots[row] = Stored<T>(value);
+    }
+  }
+};
+
+template <class T>
+struct Output<std::optional<T>> {
+  using Value = T;
+  static constexpr bool kIsOptional = true;
+
+  static void put(const std::optional<T>& value, Column& column, Stored<T>* slots, size_t row) {
+    value ? Output<T>::put(*value, column, slots, row) : column.set_null(row);
+  }
+};
 
 template <class T>
 struct Input {
@@ -34,13 +60,16 @@ const bool* propagate_nulls(Invocation& call);
 
 template <auto F, bool WithCall, bool CanFail, class Result, class... Args>
 struct Loop {
+  using Value = typename Output<Result>::Value;
+
+  static constexpr KernelInfo info() { return {run, CanFail, Output<Result>::kIsOptional}; }
   static Fault run(Invocation& call) { return run(call, std::index_sequence_for<Args...>()); }
 
   template <size_t... I>
   static Fault run(Invocation& call, std::index_sequence<I...>) {
     const std::tuple<Input<Args>...> inputs{Input<Args>(call.args[I])...};
     const bool* nulls = propagate_nulls(call);
-    Stored<Result>* __restrict out = call.out.values<Stored<Result>>();
+    Stored<Value>* __restrict out = call.out.values<Stored<Value>>();
     for (size_t row = 0, size = call.out.size(); row < size; ++row) {
       if (nulls && nulls[row]) continue;
       Result result{};
@@ -52,13 +81,9 @@ struct Loop {
       } else {
         result = apply(call, std::get<I>(inputs)[row]...);
       }
-      if constexpr (std::is_same_v<Result, std::string>) {
-        out[row] = call.out.store(result);
-      } else {
-        out[row] = Stored<Result>(result);
-      }
+      Output<Result>::put(result, call.out, out, row);
     }
-    if constexpr (std::is_same_v<Result, std::string_view>) (call.out.keep(call.args[I].shared_column()), ...);
+    if constexpr (std::is_same_v<Value, std::string_view>) (call.out.keep(call.args[I].shared_column()), ...);
     return Fault::None;
   }
 
@@ -78,11 +103,10 @@ constexpr KernelInfo from_params() {
   if constexpr (std::is_same_v<Returned, Fault>) {
     constexpr size_t kLast = sizeof...(Params) - 1;
     return []<size_t... I>(std::index_sequence<I...>) {
-      return KernelInfo{Loop<F, WithCall, true, std::tuple_element_t<kLast, All>, std::tuple_element_t<I, All>...>::run,
-                        true};
+      return Loop<F, WithCall, true, std::tuple_element_t<kLast, All>, std::tuple_element_t<I, All>...>::info();
     }(std::make_index_sequence<kLast>());
   } else {
-    return {Loop<F, WithCall, false, Returned, std::remove_cvref_t<Params>...>::run, false};
+    return Loop<F, WithCall, false, Returned, std::remove_cvref_t<Params>...>::info();
   }
 }
 
@@ -110,15 +134,41 @@ inline bool use(Signature& signature, KernelInfo code) {
   return true;
 }
 
-/// The loop for a kernel that takes any type: calls `compute(row)` for each row that has no NULL argument.
+/// For a function whose text can outgrow its arguments many times over, to ask as it goes.
+inline Fault check_length(std::string_view text) {
+  return text.size() > StringRef::kMaxSize ? Fault::TooLarge : Fault::None;
+}
+
+/// One row's value of an argument of any type.
+struct Cell {
+  Cell(const Column& values, size_t at) : column(values), row(at) {}
+  Cell(const Invocation& call, size_t arg) : Cell(call.args[arg].column(), call.args[arg].row(call.row)) {}
+
+  bool is_null() const { return column.is_null(row); }
+  std::string_view text() const { return column.text(row); }
+  template <class T>
+  const T& as() const {
+    return column.at<T>(row);
+  }
+
+  const Column& column;
+  size_t row;
+};
+
+/// The loop for a kernel that takes any type, NULLs too: calls `compute(row)` for each row.
 template <class Compute>
-Fault for_each_present_row(Invocation& call, Compute compute) {
-  const bool* nulls = vectorize_detail::propagate_nulls(call);
+Fault for_each_row(Invocation& call, Compute compute) {
   for (call.row = 0; call.row < call.out.size(); ++call.row) {
-    if (nulls && call.out.is_null(call.row)) continue;
     if (const Fault fault = compute(call.row); fault != Fault::None) return fault;
   }
   return Fault::None;
+}
+
+/// The same for only the rows that have no NULL argument. The others are NULL.
+template <class Compute>
+Fault for_each_present_row(Invocation& call, Compute compute) {
+  const bool* nulls = vectorize_detail::propagate_nulls(call);
+  return for_each_row(call, [&](size_t row) { return nulls && nulls[row] ? Fault::None : compute(row); });
 }
 
 }  // namespace weft

@@ -12,7 +12,8 @@ Error describe_cast_fault(Fault fault, const Expr& cast, const std::string& valu
 }
 
 Error describe_fault(Fault fault, const Expr& expr, const Invocation& call) {
-  const std::string_view name = expr.function->name;
+  std::string_view name = expr.function->name;
+  take_prefix(name, "$rows:");
   std::vector<std::string> values;
   for (const Vector& arg : call.args) values.push_back(describe_value(arg.column(), arg.row(call.row)));
   if (name == "$cast")
@@ -26,6 +27,8 @@ Error describe_fault(Fault fault, const Expr& expr, const Invocation& call) {
     case Fault::DivisionByZero: return error(ErrorKind::DivisionByZero, "division by zero in {}", operation);
     case Fault::TooManyRows:
       return error(ErrorKind::TooManyRows, "a subquery used as a value returned more than one row");
+    case Fault::TooLarge: return error(ErrorKind::LimitExceeded, "the result of {} is too large", operation);
+    case Fault::Unsupported: return error(ErrorKind::Unsupported, "{} is not supported", operation);
     default: return error(ErrorKind::InvalidValue, "invalid argument in {}", operation);
   }
 }
@@ -114,7 +117,7 @@ class Frame {
     Column out(expr.type, constant ? 1 : size());
     Invocation invocation{args, out, expr.state.get()};
     if (const Fault fault = expr.kernel(invocation); fault != Fault::None)
-      throw describe_fault(fault, expr, invocation).at(expr.span);
+      throw describe_fault(fault, expr, invocation).at(expr.span).hint(invocation.reason);
     return constant ? Vector::constant(share(std::move(out)), size()) : Vector(std::move(out));
   }
 

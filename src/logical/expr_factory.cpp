@@ -66,8 +66,13 @@ const Expr* ExprFactory::apply(const ScalarFunction& function, ExprList args, co
 const Expr* ExprFactory::try_call(std::string_view name, ExprList args, Span span) {
   const std::optional<Overload> overload = FunctionRegistry::builtin().resolve(name, types_of(args));
   if (!overload) return nullptr;
+  while (args.size() < overload->args.size()) args.push_back(omitted_argument(*overload->function, args.size()));
   for (size_t i = 0; i < args.size(); ++i) args[i] = cast(args[i], overload->args[i], args[i]->span);
   return apply(*overload->function, std::move(args), {}, span);
+}
+
+const Expr* ExprFactory::omitted_argument(const ScalarFunction& function, size_t position) {
+  return constant(single_value(TypeId::Unknown, function.optional[position - function.required_params()].literal));
 }
 
 const Expr* ExprFactory::call(std::string_view name, ExprList args, Span span) {

@@ -32,6 +32,7 @@ class ExprFactory {
   const Expr* try_call(std::string_view name, ExprList args, Span span = {});
   /// The same, where one is known to fit.
   const Expr* call(std::string_view name, ExprList args, Span span = {});
+  const Expr* omitted_argument(const ScalarFunction& function, size_t position);
   /// A call of a function that is told its result type.
   const Expr* call_as(Type result, std::string_view name, ExprList args, Span span = {});
   /// A literal is read at once, so one that spells no such value is an error here.

@@ -30,8 +30,7 @@ const Expr* unwrap_cast(const Expr& expr, PlanFactory& make) {
   if ((!expr.is_comparison() && !is_list) || !expr.args[0]->calls("$cast") || !expr.args[1]->is_constant())
     return nullptr;
   const Expr* value = expr.args[0]->args[0];
-  const Type& wide = expr.args[0]->type;
-  if (!is_lossless_cast(value->type, wide) && !(value->type.id() == TypeId::Date && wide.is_instant())) return nullptr;
+  if (!is_monotonic_cast(value->type, expr.args[0]->type)) return nullptr;
 
   const ColumnPtr& constant = expr.args[1]->value;
   const auto narrowed = std::make_shared<Column>(is_list ? Type::list(value->type) : value->type);

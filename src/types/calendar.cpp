@@ -18,6 +18,9 @@ chrono::year year_in_era(int64_t year) {
   return chrono::year(kEpochYear + static_cast<int>(floor_mod(year, kEraYears)));
 }
 
+/// An ISO week belongs to the year of its Thursday.
+int64_t thursday_of(int64_t day) { return day + 4 - iso_weekday(day); }
+
 double round_to_micros(double value) { return std::rint(value * 1e6) / 1e6; }
 
 }  // namespace
@@ -44,6 +47,17 @@ Fault make_date(int64_t year, int64_t month, int64_t day, int64_t& out) {
   if (!fits(year, TypeId::Integer)) return Fault::Overflow;
   out = from_civil({year, static_cast<int>(month), static_cast<int>(day)});
   return overflow_if(!is_valid_date(out));
+}
+
+int64_t day_of_year(int64_t day) { return day - from_civil({to_civil(day).year, 1, 1}) + 1; }
+
+int64_t iso_year(int64_t day) { return to_civil(thursday_of(day)).year; }
+
+int64_t iso_week(int64_t day) { return ((day_of_year(thursday_of(day)) - 1) / 7) + 1; }
+
+int64_t ordinal_of_year(int64_t year, int64_t years_in_unit) {
+  const int64_t index = floor_div(year - 1, years_in_unit);
+  return index >= 0 ? index + 1 : index;
 }
 
 Fault make_interval(Int128 months, Int128 days, Int128 micros, Interval& out) {

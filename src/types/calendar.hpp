@@ -16,6 +16,7 @@ inline constexpr int64_t kMicrosPerHour = 60 * kMicrosPerMinute;
 inline constexpr int64_t kMicrosPerDay = 24 * kMicrosPerHour;
 inline constexpr int64_t kDaysPerMonth = 30;  // where an interval's months must be measured in days
 inline constexpr int64_t kUnixEpochDay = -10'957;
+inline constexpr int64_t kJulianEpochDay = -2'451'545;
 
 /// `infinity` and `-infinity`, as a date and as a timestamp.
 inline constexpr int64_t kForever = std::numeric_limits<int64_t>::max();
@@ -23,9 +24,9 @@ inline constexpr int64_t kForeverAgo = std::numeric_limits<int64_t>::min();
 
 constexpr bool is_finite_instant(int64_t value) { return value != kForever && value != kForeverAgo; }
 /// From 4714 BC to the years 5874897 and 294276.
-constexpr bool is_valid_date(int64_t day) { return day >= -2'451'545 && day < 2'145'031'949; }
+constexpr bool is_valid_date(int64_t day) { return day >= kJulianEpochDay && day < 2'145'031'949; }
 constexpr bool is_valid_timestamp(Int128 micros) {
-  return micros >= -2'451'545 * kMicrosPerDay && micros < 106'751'983 * kMicrosPerDay;
+  return micros >= kJulianEpochDay * kMicrosPerDay && micros < 106'751'983 * kMicrosPerDay;
 }
 
 constexpr int64_t floor_div(int64_t a, int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
@@ -45,6 +46,11 @@ int days_in_month(int64_t year, int month);
 Fault make_date(int64_t year, int64_t month, int64_t day, int64_t& out);
 /// 1 for Monday to 7 for Sunday.
 constexpr int64_t iso_weekday(int64_t day) { return floor_mod(day + 5, 7) + 1; }
+int64_t day_of_year(int64_t day);
+int64_t iso_year(int64_t day);
+int64_t iso_week(int64_t day);
+/// The number of the year, century or millennium. There is none with the number 0.
+int64_t ordinal_of_year(int64_t year, int64_t years_in_unit);
 
 struct Interval {
   int32_t months = 0;
@@ -63,6 +69,10 @@ Fault negate(const Interval& a, Interval& out);
 /// `a` * `factor` / `divisor`. Fractions of months spill into days, and fractions of days into time.
 Fault scale(const Interval& a, double factor, double divisor, Interval& out);
 
+/// Fails for a timestamp that is neither infinite nor in range.
+constexpr Fault check_timestamp(int64_t micros) {
+  return overflow_if(is_finite_instant(micros) && !is_valid_timestamp(micros));
+}
 Fault date_to_timestamp(int64_t day, int64_t& out);
 Fault add_to_timestamp(int64_t timestamp, const Interval& interval, int64_t& out);
 int64_t current_timestamp();

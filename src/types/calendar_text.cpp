@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "types/scalar_text.hpp"
+#include "types/zoned_time.hpp"
 
 namespace weft {
 namespace {
@@ -63,12 +64,9 @@ int64_t number(std::string_view digits) {
 
 /// 1 to 12, or -1.
 int64_t month_named(std::string_view word) {
-  constexpr std::array<std::string_view, 12> kMonths = {"january",   "february", "march",    "april",
-                                                        "may",       "june",     "july",     "august",
-                                                        "september", "october",  "november", "december"};
   if (word.empty() || !is_letter(word[0])) return -1;
-  for (size_t i = 0; i < kMonths.size(); ++i) {
-    if (equal_ignoring_case(word, kMonths[i]) || equal_ignoring_case(word, kMonths[i].substr(0, 3))) {
+  for (size_t i = 0; i < kMonthNames.size(); ++i) {
+    if (equal_ignoring_case(word, kMonthNames[i]) || equal_ignoring_case(word, kMonthNames[i].substr(0, 3))) {
       return static_cast<int64_t>(i) + 1;
     }
   }
@@ -244,6 +242,48 @@ std::string_view append_day(int64_t day, std::string& out) {
 
 std::string_view infinity_text(int64_t value) { return value == kForever ? "infinity" : "-infinity"; }
 
+void append_timestamp(int64_t micros, bool with_zone, bool is_iso, std::string& out) {
+  if (!is_finite_instant(micros)) return format_date(micros, out);
+  const int64_t local = with_zone ? to_local(micros) : micros;
+  const std::string_view era = append_day(floor_div(local, kMicrosPerDay), out);
+  format_time(floor_mod(local, kMicrosPerDay), out += is_iso ? 'T' : ' ');
+  if (with_zone) format_utc_offset(local - micros, out);
+  if (with_zone && is_iso && (local - micros) % kMicrosPerHour == 0) out += ":00";
+  out += era;
+}
+
+std::optional<WrittenInstant> relative_instant(std::string_view word) {
+  const int64_t now = current_timestamp();
+  const int64_t local = to_local(now);
+  const int64_t today = floor_div(local, kMicrosPerDay);
+  if (equal_ignoring_case(word, "now")) return WrittenInstant{today, floor_mod(local, kMicrosPerDay), local - now};
+  for (const auto& [name, days] : {std::pair("yesterday", -1), {"today", 0}, {"tomorrow", 1}}) {
+    if (equal_ignoring_case(word, name)) return WrittenInstant{today + days};
+  }
+  return std::nullopt;
+}
+
+/// An instant whose last word names a zone.
+Fault parse_in_named_zone(std::string_view text, WrittenInstant& out) {
+  const size_t space = text.rfind(' ');
+  if (space == std::string_view::npos || !is_letter(text[space + 1])) return Fault::InvalidText;
+  int64_t local = 0;
+  Fault fault = parse_instant(text.substr(0, space), DateOrder::MonthFirst, out);
+  if (fault == Fault::None) fault = out.to_timestamp(false, local);
+  if (fault != Fault::None) return fault;
+  const std::optional<TimeZone> zone = find_time_zone(text.substr(space + 1));
+  if (!zone || out.utc_offset) return Fault::InvalidText;
+  out.utc_offset = local - from_local(local, *zone);
+  return Fault::None;
+}
+
+Fault parse_literal(std::string_view text, WrittenInstant& out) {
+  if (const Fault fault = parse_instant(text, DateOrder::MonthFirst, out); fault != Fault::InvalidText) return fault;
+  const std::optional<WrittenInstant> relative = relative_instant(trim(text));
+  if (relative) out = *relative;
+  return relative ? Fault::None : parse_in_named_zone(trim(text), out);
+}
+
 }  // namespace
 
 std::optional<TimeUnit> parse_time_unit(std::string_view word) {
@@ -290,6 +330,11 @@ Fault WrittenInstant::to_timestamp(bool with_zone, int64_t& out) const {
   return add_to_timestamp(out, {.micros = time.value_or(0) - (with_zone ? utc_offset.value_or(0) : 0)}, out);
 }
 
+Fault WrittenInstant::to_instant(const TimeZone& zone, int64_t& out) const {
+  if (const Fault fault = to_timestamp(true, out); fault != Fault::None || utc_offset) return fault;
+  return check_timestamp(out = from_local(out, zone));
+}
+
 Fault parse_instant(std::string_view text, DateOrder order, WrittenInstant& out) {
   out = {};
   Cursor cursor(text);
@@ -316,7 +361,7 @@ Fault parse_instant(std::string_view text, DateOrder order, WrittenInstant& out)
 
 Fault parse_date(std::string_view text, int64_t& out) {
   WrittenInstant instant;
-  const Fault fault = parse_instant(text, DateOrder::MonthFirst, instant);
+  const Fault fault = parse_literal(text, instant);
   out = instant.day;
   return fault;
 }
@@ -326,7 +371,7 @@ Fault parse_time(std::string_view text, int64_t& out) {
   std::optional<int64_t> time = take_time(cursor);
   take_utc_offset(cursor);
   if (WrittenInstant instant; !time || !cursor.at_end()) {
-    time = parse_instant(text, DateOrder::MonthFirst, instant) == Fault::None ? instant.time : std::nullopt;
+    time = parse_literal(text, instant) == Fault::None ? instant.time : std::nullopt;
   }
   out = time.value_or(0);
   return time ? Fault::None : Fault::InvalidText;
@@ -334,8 +379,8 @@ Fault parse_time(std::string_view text, int64_t& out) {
 
 Fault parse_timestamp(std::string_view text, bool with_zone, int64_t& out) {
   WrittenInstant instant;
-  const Fault fault = parse_instant(text, DateOrder::MonthFirst, instant);
-  return fault == Fault::None ? instant.to_timestamp(with_zone, out) : fault;
+  if (const Fault fault = parse_literal(text, instant); fault != Fault::None) return fault;
+  return with_zone ? instant.to_instant(TimeZone::current(), out) : instant.to_timestamp(false, out);
 }
 
 Fault parse_interval(std::string_view text, Interval& out, TimeUnit bare_unit) {
@@ -363,10 +408,18 @@ void format_date(int64_t day, std::string& out) {
 void format_time(int64_t micros, std::string& out) { append_clock(static_cast<uint64_t>(micros), out); }
 
 void format_timestamp(int64_t micros, bool with_zone, std::string& out) {
-  if (!is_finite_instant(micros)) return format_date(micros, out);
-  const std::string_view era = append_day(floor_div(micros, kMicrosPerDay), out);
-  format_time(floor_mod(micros, kMicrosPerDay), out += ' ');
-  out.append(with_zone ? "+00" : "").append(era);
+  append_timestamp(micros, with_zone, false, out);
+}
+
+void format_iso_timestamp(int64_t micros, bool with_zone, std::string& out) {
+  append_timestamp(micros, with_zone, true, out);
+}
+
+void format_utc_offset(int64_t micros, std::string& out) {
+  append_clock(static_cast<uint64_t>(std::abs(micros)), out += micros < 0 ? '-' : '+');
+  for (const int64_t unit : {kMicrosPerMinute, kMicrosPerHour}) {
+    if (micros % unit == 0) out.resize(out.size() - 3);
+  }
 }
 
 void format_interval(const Interval& interval, std::string& out) {

@@ -1,7 +1,6 @@
 #include "types/decimal.hpp"
 
 #include <fmt/core.h>
-#include <gmpxx.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,31 +8,15 @@
 
 #include "base/text.hpp"
 #include "types/scalar_text.hpp"
+#include "types/wide_decimal.hpp"
 
 namespace weft {
 namespace {
 
 constexpr int kMaxDigits = Type::kMaxPrecision;
-constexpr int kQuotientDigits = 16;  // the least that PostgreSQL gives a quotient or a root
 using Kind = Numeric::Kind;
 
-/// Holds the intermediate results that 128 bits cannot.
-using Wide = mpz_class;
-
 UInt128 magnitude(Int128 value) { return value < 0 ? -static_cast<UInt128>(value) : static_cast<UInt128>(value); }
-
-Wide wide_power_of_ten(int exponent) {
-  Wide power;
-  mpz_ui_pow_ui(power.get_mpz_t(), 10, static_cast<unsigned>(exponent));
-  return power;
-}
-
-Wide widen(Int128 value, int zeros = 0) {
-  const UInt128 size = magnitude(value);
-  Wide wide;
-  mpz_import(wide.get_mpz_t(), 1, -1, sizeof size, 0, 0, &size);
-  return (value < 0 ? Wide(-wide) : wide) * wide_power_of_ten(zeros);
-}
 
 template <class Integer>
 Integer divide_rounding(const Integer& dividend, const Integer& divisor, Rounding rounding) {
@@ -46,23 +29,6 @@ Integer divide_rounding(const Integer& dividend, const Integer& divisor, Roundin
                         : rest != 0 && rounding == (negative ? Rounding::Down : Rounding::Up);
   if (away) quotient += negative ? -1 : 1;
   return quotient;
-}
-
-/// `dividend` / `divisor` / 10^`scale`, at `scale` or else the greatest scale that fits.
-Fault narrow(const Wide& dividend, const Wide& divisor, int scale, Numeric& out) {
-  static const Wide kLimit = wide_power_of_ten(kMaxDigits);
-  // mpz_sizeinbase may count one digit too many, so start one short.
-  const auto length = static_cast<int>(mpz_sizeinbase(Wide(dividend / divisor).get_mpz_t(), 10));
-  for (int dropped = std::max({0, length - kMaxDigits - 1, scale - Numeric::kMaxScale}); dropped <= scale; ++dropped) {
-    const Wide digits =
-        divide_rounding<Wide>(dividend, divisor * wide_power_of_ten(dropped), Rounding::HalfAwayFromZero);
-    if (abs(digits) >= kLimit) continue;
-    UInt128 size = 0;
-    mpz_export(&size, nullptr, -1, sizeof size, 0, 0, digits.get_mpz_t());
-    out = {digits < 0 ? -static_cast<Int128>(size) : static_cast<Int128>(size), scale - dropped};
-    return Fault::None;
-  }
-  return Fault::Overflow;
 }
 
 /// Appends zeros to `digits`, if the result has at most 38 digits.
@@ -100,6 +66,42 @@ bool parse_special(std::string_view text, Numeric& out) {
 }
 
 }  // namespace
+
+Wide wide_power_of_ten(int exponent) {
+  Wide power;
+  mpz_ui_pow_ui(power.get_mpz_t(), 10, static_cast<unsigned>(exponent));
+  return power;
+}
+
+Wide widen(Int128 value, int zeros) {
+  const UInt128 size = magnitude(value);
+  Wide wide;
+  mpz_import(wide.get_mpz_t(), 1, -1, sizeof size, 0, 0, &size);
+  return (value < 0 ? Wide(-wide) : wide) * wide_power_of_ten(zeros);
+}
+
+Fault narrow(const Wide& dividend, const Wide& divisor, int scale, Numeric& out) {
+  static const Wide kLimit = wide_power_of_ten(kMaxDigits);
+  // mpz_sizeinbase may count one digit too many, so start one short.
+  const auto length = static_cast<int>(mpz_sizeinbase(Wide(dividend / divisor).get_mpz_t(), 10));
+  for (int dropped = std::max({0, length - kMaxDigits - 1, scale - Numeric::kMaxScale}); dropped <= scale; ++dropped) {
+    const Wide digits =
+        divide_rounding<Wide>(dividend, divisor * wide_power_of_ten(dropped), Rounding::HalfAwayFromZero);
+    if (abs(digits) >= kLimit) continue;
+    UInt128 size = 0;
+    mpz_export(&size, nullptr, -1, sizeof size, 0, 0, digits.get_mpz_t());
+    out = {digits < 0 ? -static_cast<Int128>(size) : static_cast<Int128>(size), scale - dropped};
+    return Fault::None;
+  }
+  return Fault::Overflow;
+}
+
+int quotient_scale(const Numeric& a, const Numeric& b) {
+  const Lead x = lead_of(a);
+  const Lead y = lead_of(b);
+  const int weight = x.weight - y.weight - (x.digit <= y.digit ? 1 : 0);
+  return std::min(std::max({kQuotientDigits - (4 * weight), a.scale, b.scale}), Numeric::kMaxScale);
+}
 
 int count_digits(Int128 value) {
   const auto size = static_cast<Int128>(magnitude(value));
@@ -154,16 +156,18 @@ Fault multiply(const Numeric& a, const Numeric& b, Numeric& out) {
 Fault divide(const Numeric& a, const Numeric& b, Numeric& out) {
   if (b.is_finite() && b.digits == 0 && a.kind != Kind::NaN) return Fault::DivisionByZero;
   if (!a.is_finite() || !b.is_finite()) return from_special(sign_or_special(a) / sign_or_special(b), out);
-  const Lead x = lead_of(a);
-  const Lead y = lead_of(b);
-  const int weight = x.weight - y.weight - (x.digit <= y.digit ? 1 : 0);
-  const int scale = std::min(std::max({kQuotientDigits - (4 * weight), a.scale, b.scale}), Numeric::kMaxScale);
+  const int scale = quotient_scale(a, b);
   const int zeros = scale - a.scale + b.scale;
   if (Int128 dividend = 0; append_zeros(a.digits, zeros, dividend)) {
     out = {divide_rounding(dividend, b.digits, Rounding::HalfAwayFromZero), scale};
     return Fault::None;
   }
   return narrow(widen(a.digits, zeros), widen(b.digits), scale, out);
+}
+
+Fault divide_to_whole(const Numeric& a, const Numeric& b, Numeric& out) {
+  if (!a.is_finite() || !b.is_finite() || b.digits == 0) return divide(a, b, out);
+  return narrow(widen(a.digits, b.scale) / widen(b.digits, a.scale), 1, 0, out);
 }
 
 Fault remainder(const Numeric& a, const Numeric& b, Numeric& out) {

@@ -68,8 +68,13 @@ Fault add(const Numeric& a, const Numeric& b, Numeric& out);
 Fault subtract(const Numeric& a, const Numeric& b, Numeric& out);
 Fault multiply(const Numeric& a, const Numeric& b, Numeric& out);
 Fault divide(const Numeric& a, const Numeric& b, Numeric& out);
+Fault divide_to_whole(const Numeric& a, const Numeric& b, Numeric& out);
 Fault remainder(const Numeric& a, const Numeric& b, Numeric& out);
 Fault square_root(const Numeric& a, Numeric& out);
+Fault exponential(const Numeric& a, Numeric& out);
+Fault natural_logarithm(const Numeric& a, Numeric& out);
+Fault logarithm(const Numeric& base, const Numeric& a, Numeric& out);
+Fault power(const Numeric& base, const Numeric& exponent, Numeric& out);
 /// A negative `scale` rounds to tens, hundreds and so on.
 Fault round(const Numeric& a, int64_t scale, Rounding rounding, Numeric& out);
 

@@ -13,6 +13,8 @@ enum class Fault : uint8_t {
   InvalidText,      // the text does not spell a value of the type
   InvalidArgument,  // outside the function's domain
   TooManyRows,
+  TooLarge,     // a text or a list past its limit
+  Unsupported,  // valid in PostgreSQL
 };
 
 constexpr Fault overflow_if(bool condition) { return condition ? Fault::Overflow : Fault::None; }

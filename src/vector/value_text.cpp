@@ -207,7 +207,7 @@ void format_json(const Column& column, size_t row, std::string& out, JsonTimes t
     out += "null";
   } else if (type.id() == TypeId::Boolean) {
     out += column.at<bool>(row) ? "true" : "false";
-  } else if (is_finite_number(column, row)) {
+  } else if (is_finite_number(column, row) || (type.is_json() && times == JsonTimes::Iso)) {
     format_value(column, row, out);
   } else if (type.is_json()) {
     for (const char c : column.text(row)) out += c == '\n' || c == '\r' ? ' ' : c;  // valid JSON has none in a string
@@ -227,11 +227,10 @@ void format_json(const Column& column, size_t row, std::string& out, JsonTimes t
     format_json_string(column.text(row), out);
   } else {
     std::string text;
-    format_value(column, row, text);
-    if (const size_t colon = text.find(':');
-        times == JsonTimes::Iso && type.is_instant() && colon != std::string::npos) {
-      text[colon - 3] = 'T';
-      if (const size_t zone = text.find("+00"); zone != std::string::npos) text.insert(zone + 3, ":00");
+    if (times == JsonTimes::Iso && type.is_instant() && type.id() != TypeId::Date) {
+      format_iso_timestamp(column.at<int64_t>(row), type.id() == TypeId::TimestampTz, text);
+    } else {
+      format_value(column, row, text);
     }
     format_json_string(text, out);
   }

@@ -18,7 +18,7 @@ void format_value(const Column& column, size_t row, std::string& out);
 /// How JSON spells timestamps: as results print them, or with the T of ISO 8601 as `to_json` does.
 enum class JsonTimes : uint8_t { AsPrinted, Iso };
 
-/// Appends a value as JSON on one line. What JSON has no form for, NaN too, becomes a string.
+/// Appends a value as JSON. What JSON has no form for, NaN too, becomes a string. As printed, it takes one line.
 void format_json(const Column& column, size_t row, std::string& out, JsonTimes times = JsonTimes::AsPrinted);
 
 /// A value as SQL would spell it, for plans and messages.

@@ -109,6 +109,14 @@ Scope::Found Scope::resolve(std::span<const Identifier> path) const {
   throw unknown_column(path[0]);
 }
 
+const NamedRelation* Scope::find_row(const Identifier& name) const {
+  const NamedRelation* relation = find_relation({&name, 1});
+  for (const Scope* scope = this; scope && relation; scope = scope->outer_) {
+    if (scope->names_.find_column(name)) return nullptr;
+  }
+  return relation;
+}
+
 Error Scope::unknown_column(const Identifier& name) const {
   std::vector<std::string> known;
   for (const Scope* scope = this; scope; scope = scope->outer_) add_names(scope->names_.columns, known);

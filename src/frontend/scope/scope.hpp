@@ -43,6 +43,8 @@ class Scope {
   /// A dotted name is first read as a relation and its column, and else as a column and its fields.
   Found resolve(std::span<const Identifier> path) const;
   const NamedRelation& resolve_relation(std::span<const Identifier> qualifier) const;
+  /// The relation whose whole row a lone name stands for. Null if there is none, or a column has the name.
+  const NamedRelation* find_row(const Identifier& name) const;
 
  private:
   const NamedRelation* find_relation(std::span<const Identifier> qualifier) const;

@@ -31,11 +31,10 @@ const Expr* Binder::bind_call(const PgQuery__FuncCall& call, Block& block) {
   if (call.over) throw unsupported("a window function", span);
   if (call.agg_within_group) throw unsupported("WITHIN GROUP", span);
   if (call.func_variadic) throw unsupported("VARIADIC", span);
-  if (name == "timezone") throw unsupported("AT TIME ZONE", span);
   if (const AggregateFunction* aggregate = FunctionRegistry::builtin().find_aggregate(name))
     return bind_aggregate(call, *aggregate, span, block);
 
-  const ExprList args = bind({call.args, call.n_args}, block);
+  const ExprList args = bind_arguments(call, block);
   const Expr* result = nullptr;
   if (is_series(name)) {
     if (!std::exchange(block.allows_series, false)) {
@@ -56,6 +55,7 @@ const Expr* Binder::bind_call(const PgQuery__FuncCall& call, Block& block) {
 }
 
 const Expr* Binder::apply_function(const std::string& name, const ExprList& args, Span span) {
+  if (const Expr* result = special_function(name, args, span)) return result;
   const FunctionRegistry& registry = FunctionRegistry::builtin();
   if (!is_letter(name[0]) || !registry.find_scalar(name)) {
     throw error(ErrorKind::UnknownFunction, "there is no function \"{}\"", printable(name))
@@ -112,8 +112,13 @@ const Expr* Binder::bind_clock(const PgQuery__SQLValueFunction& function) {
     case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_DATE: return make_.cast(now(span), TypeId::Date, span);
     case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIME: return make_.cast(now(span), TypeId::Time, span);
     case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP: return make_.cast(now(span), TypeId::Timestamp, span);
-    default:
-      throw unsupported(upper_case(syntax_.text_of(span)) + (function.typmod >= 0 ? " with a precision" : ""), span);
+    case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP_N:
+      return with_precision(now(span), function.typmod, span);
+    case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIME_N:
+      return with_precision(make_.cast(now(span), TypeId::Time, span), function.typmod, span);
+    case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP_N:
+      return with_precision(make_.cast(now(span), TypeId::Timestamp, span), function.typmod, span);
+    default: throw unsupported(upper_case(syntax_.text_of(span)), span);
   }
 }
 

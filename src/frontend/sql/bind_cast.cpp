@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/sql/binder.hpp"
+#include "logical/evaluate.hpp"
 #include "types/calendar_text.hpp"
 
 namespace weft::sql {
@@ -22,14 +23,13 @@ constexpr auto kTypeNames = std::to_array<std::pair<std::string_view, TypeId>>({
     {"json", TypeId::Json},           {"jsonb", TypeId::Jsonb},
 });
 
-Type named_type(const std::string& name, Span span) {
+Error unknown_type(const std::string& name, Span span) {
   std::vector<std::string> known = {"boolean", "smallint", "integer", "bigint", "decimal", "real"};
-  for (const auto& [spelling, id] : kTypeNames) {
-    if (spelling == name) return id;
-    known.emplace_back(spelling);
-  }
-  throw error(ErrorKind::UnknownType, "there is no type \"{}\"", printable(name)).at(span).hint(suggest(name, known));
+  for (const auto& [spelling, id] : kTypeNames) known.emplace_back(spelling);
+  return error(ErrorKind::UnknownType, "there is no type \"{}\"", printable(name)).at(span).hint(suggest(name, known));
 }
+
+bool is_literal(const Expr& value) { return value.type == TypeId::Unknown && value.is_constant() && !value.is_null(); }
 
 /// The numbers in brackets after a type's name.
 std::vector<int> modifiers_of(const PgQuery__TypeName& type, Span span) {
@@ -43,34 +43,41 @@ std::vector<int> modifiers_of(const PgQuery__TypeName& type, Span span) {
   return modifiers;
 }
 
-/// `INTERVAL '3' MONTH`. The parser gives the units as bits; the smallest counts a bare number, and cuts off the rest.
-ColumnPtr interval_with_units(std::string_view text, int units, Span span) {
-  constexpr auto kUnitBits = std::to_array<std::pair<unsigned, TimeUnit>>({{12, TimeUnit::Second},
-                                                                           {11, TimeUnit::Minute},
-                                                                           {10, TimeUnit::Hour},
-                                                                           {3, TimeUnit::Day},
-                                                                           {1, TimeUnit::Month},
-                                                                           {2, TimeUnit::Year}});
+/// The smallest unit of `INTERVAL DAY TO MINUTE` and the like, which the parser gives as bits.
+std::string_view smallest_unit(int units) {
+  constexpr auto kUnitBits = std::to_array<std::pair<unsigned, std::string_view>>(
+      {{12, "second"}, {11, "minute"}, {10, "hour"}, {3, "day"}, {1, "month"}, {2, "year"}});
   const auto* bit = std::ranges::find_if(
       kUnitBits, [&](const auto& each) { return (static_cast<unsigned>(units) >> each.first & 1U) != 0; });
-  const TimeUnit unit = bit == kUnitBits.end() ? TimeUnit::Second : bit->second;
-  Interval value;
-  if (parse_interval(text, value, unit) != Fault::None)
-    throw error(ErrorKind::InvalidValue, "'{}' is not a valid interval", abbreviate(text)).at(span);
-  if (unit == TimeUnit::Year) value.months -= value.months % 12;
-  if (unit >= TimeUnit::Month) value.days = 0;
-  if (unit >= TimeUnit::Minute) value.micros -= unit >= TimeUnit::Day ? value.micros : value.micros % one(unit).micros;
-  return single_value(TypeId::Interval, value);
+  return bit == kUnitBits.end() ? "second" : bit->second;
+}
+
+/// To PostgreSQL, integer[] is an array of any depth. A literal's is that of its first braces.
+Type as_deep_as(std::string_view literal, Type type) {
+  constexpr int kMostDimensions = 6;
+  const std::string_view start = literal.substr(0, literal.find_first_not_of("{ "));
+  const int64_t depth = std::min<int64_t>(std::ranges::count(start, '{'), kMostDimensions);
+  if (depth == 0) return type;
+  while (type.id() == TypeId::List) type = Type(type.element());
+  for (int64_t i = 0; i < depth; ++i) type = Type::list(type);
+  return type;
 }
 
 }  // namespace
+
+std::optional<TypeId> Binder::find_type(std::string_view name) {
+  const auto* found = std::ranges::find(kTypeNames, name, &std::pair<std::string_view, TypeId>::first);
+  return found == kTypeNames.end() ? std::nullopt : std::optional(found->second);
+}
 
 const Expr* Binder::bind_cast(const PgQuery__TypeCast& cast, Block& block) {
   const PgQuery__TypeName& written = *cast.type_name;
   const Span span = syntax_.span(written.location);
   const std::string name = syntax_.name(*written.names[written.n_names - 1]);
   std::vector<int> modifiers = modifiers_of(written, span);
-  Type type = named_type(name, span);
+  const std::optional<TypeId> id = find_type(name);
+  if (!id) throw unknown_type(name, span);
+  Type type = *id;
   if (name == "numeric" && !modifiers.empty()) {
     modifiers.resize(2, 0);
     if (modifiers[0] < 1)
@@ -87,28 +94,49 @@ const Expr* Binder::bind_cast(const PgQuery__TypeCast& cast, Block& block) {
   }
 
   const Expr* value = bind(*cast.arg, block);
-  if (name == "interval" && modifiers.size() == 1 && value->type == TypeId::Unknown && value->is_constant() &&
-      !value->is_null()) {
-    return make_.constant(interval_with_units(value->value->text(0), modifiers[0], value->span), value->span);
-  }
+  if (type == TypeId::Interval && !modifiers.empty()) return bind_interval_cast(value, modifiers, span);
   value = make_.cast(value, type, span);
   if (!modifiers.empty()) {
-    constexpr int kFullPrecision = 6;
     if (name == "numeric") return make_.call("round", {value, make_.integer(modifiers[1])}, span);
-    if (type == TypeId::Text && modifiers[0] > 0) {
-      value = make_.call("left", {value, make_.integer(modifiers[0])}, span);
-    } else if (!name.starts_with("time") || modifiers[0] < kFullPrecision) {
-      throw unsupported(fmt::format("a cast to {} with a size or a precision", name), span);
-    }
+    if (name.starts_with("time")) return with_precision(value, modifiers[0], span);
+    if (type != TypeId::Text || modifiers[0] < 1)
+      throw unsupported(fmt::format("a cast to {} with this size", name), span);
+    value = make_.call("left", {value, make_.integer(modifiers[0])}, span);
   }
   // The padding of char(n) never counts, so it is not kept.
   return name == "bpchar" ? make_.call("rtrim", {value}, span) : value;
 }
 
+const Expr* Binder::with_precision(const Expr* time, int digits, Span span) {
+  constexpr int kFullPrecision = 6;
+  if (digits < 0) throw error(ErrorKind::InvalidQuery, "a precision cannot be negative").at(span);
+  return digits < kFullPrecision ? make_.call("$round_seconds", {time, make_.integer(digits)}, span) : time;
+}
+
+/// The smallest unit counts a literal's bare number, as in `INTERVAL '3' MONTH`, and cuts off what is smaller.
+const Expr* Binder::bind_interval_cast(const Expr* value, std::span<const int> modifiers, Span span) {
+  const std::string_view unit = smallest_unit(modifiers[0]);
+  if (is_literal(*value)) {
+    const std::string_view text = value->value->text(0);
+    Interval interval;
+    if (parse_interval(text, interval, parse_time_unit(unit).value_or(TimeUnit::Second)) != Fault::None)
+      throw error(ErrorKind::InvalidValue, "'{}' is not a valid interval", abbreviate(text)).at(value->span);
+    value = make_.constant(single_value(TypeId::Interval, interval), value->span);
+  }
+  const Expr* result = make_.cast(value, TypeId::Interval, span);
+  if (unit != "second") result = make_.call("date_trunc", {make_.text(unit), result}, span);
+  if (modifiers.size() > 1) result = with_precision(result, modifiers[1], span);
+  return value->is_constant() && !result->can_fail ? make_.constant(evaluate_constant(*result), value->span) : result;
+}
+
 /// A cast of `ARRAY[...]` applies to each element, which gives an empty array its type too.
 const Expr* Binder::bind_list_as(const Node& node, const Type& type, Block& block) {
   const Span span = syntax_.span(node);
-  if (node.node_case != PG_QUERY__NODE__NODE_A_ARRAY_EXPR) return make_.cast(bind(node, block), type, span);
+  if (node.node_case != PG_QUERY__NODE__NODE_A_ARRAY_EXPR) {
+    const Expr* value = bind(node, block);
+    const bool is_array_literal = type.id() == TypeId::List && is_literal(*value) && value->value->text(0) != "{}";
+    return make_.cast(value, is_array_literal ? as_deep_as(value->value->text(0), type) : type, span);
+  }
   // To PostgreSQL, integer[] is an array of any depth.
   const bool is_innermost = type.id() != TypeId::List;
   const Type& element_type = is_innermost ? type : type.element();

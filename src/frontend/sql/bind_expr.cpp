@@ -79,7 +79,13 @@ ExprList Binder::bind(Nodes nodes, Block& block) {
 ExprList Binder::bind_row(const Node& node, Block& block) {
   if (node.node_case != PG_QUERY__NODE__NODE_ROW_EXPR) return {bind(node, block)};
   if (node.row_expr->n_args == 0) throw unsupported("a row without fields", syntax_.span(node));
-  return bind({node.row_expr->args, node.row_expr->n_args}, block);
+  const Nodes fields(node.row_expr->args, node.row_expr->n_args);
+  for (const Node* field : fields) {
+    const PgQuery__ColumnRef* column =
+        field->node_case == PG_QUERY__NODE__NODE_COLUMN_REF ? field->column_ref : nullptr;
+    if (column && path_of(*column).size() < column->n_fields) throw unsupported("* inside ROW", syntax_.span(*field));
+  }
+  return bind(fields, block);
 }
 
 const Expr* Binder::bind_condition(const Node& node, std::string_view place, Block& block) {
@@ -116,11 +122,30 @@ std::vector<Identifier> Binder::path_of(const PgQuery__ColumnRef& reference) con
 
 const Expr* Binder::bind_column(const PgQuery__ColumnRef& reference, const Block& block) {
   const std::vector<Identifier> path = path_of(reference);
-  if (path.size() < reference.n_fields) throw unsupported("* inside an expression", syntax_.span(reference.location));
+  if (path.empty()) throw unsupported("* inside an expression", syntax_.span(reference.location));
+  if (path.size() < reference.n_fields) return whole_row(block.scope().resolve_relation(path), span_of(path));
+  if (const NamedRelation* relation = path.size() == 1 ? block.scope().find_row(path[0]) : nullptr)
+    return whole_row(*relation, span_of(path));
   const Scope::Found found = block.scope().resolve(path);
   const Expr* value = make_.column(found.column->id, span_of(path));
   for (const Identifier& field : found.fields) value = field_of(value, field);
   return value;
+}
+
+/// A row that is NULL in every column is taken for the padding of an outer join, and is NULL itself.
+const Expr* Binder::whole_row(const NamedRelation& relation, Span span) {
+  if (relation.columns.empty()) throw unsupported("a row without fields", span);
+  Schema schema;
+  ExprList fields;
+  ExprList are_null;
+  for (const ResultColumn& column : relation.columns) {
+    const Expr* field = make_.column(column.id, span);
+    fields.push_back(make_.cast(field, settle(field->type)));
+    are_null.push_back(make_.is_null(field));
+    schema.push_back({column.name, fields.back()->type});
+  }
+  const Expr* row = make_.call_as(Type::structure(std::move(schema)), "$struct", std::move(fields), span);
+  return make_.form(ExprKind::Case, {make_.all_of(are_null), make_.null(row->type), row}, span);
 }
 
 const Expr* Binder::field_of(const Expr* value, const Identifier& name) {
@@ -144,13 +169,21 @@ const Expr* Binder::field_of(const Expr* value, const Identifier& name) {
 const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, Block& block) {
   const Expr* value = bind(*indirection.arg, block);
   const Span span = value->span;
-  for (const Node* step : Nodes(indirection.indirection, indirection.n_indirection)) {
+  const auto is_subscript = [](const Node* step) { return step->node_case == PG_QUERY__NODE__NODE_A_INDICES; };
+  for (Nodes steps(indirection.indirection, indirection.n_indirection); !steps.empty();) {
+    const Nodes subscripts(steps.begin(), std::ranges::find_if_not(steps, is_subscript));
+    if (std::ranges::any_of(subscripts, [](const Node* each) { return each->a_indices->is_slice != 0; })) {
+      value = bind_slice(value, subscripts, block);
+      steps = steps.subspan(subscripts.size());
+      continue;
+    }
+    const Node* step = steps[0];
+    steps = steps.subspan(1);
     if (step->node_case == PG_QUERY__NODE__NODE_STRING) {
       value = field_of(value, {syntax_.name(*step), false, span});
       continue;
     }
-    if (step->node_case != PG_QUERY__NODE__NODE_A_INDICES) throw unsupported("* inside an expression", span);
-    if (step->a_indices->is_slice) throw unsupported("a slice of an array", span);
+    if (!is_subscript(step)) throw unsupported("* inside an expression", span);
     const Expr* index = bind(*step->a_indices->uidx, block);
     const Expr* element = make_.try_call(value->type.is_json() ? "->" : "$element", {value, index}, span);
     if (!element)
@@ -159,6 +192,19 @@ const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, B
     value = element;
   }
   return value;
+}
+
+/// Where one subscript is a range, all are, and a lone `[n]` means `[1:n]`.
+const Expr* Binder::bind_slice(const Expr* list, Nodes subscripts, Block& block) {
+  ExprList args = {list};
+  for (const Node* subscript : subscripts) {
+    const PgQuery__AIndices& range = *subscript->a_indices;
+    args.push_back(range.lidx ? bind(*range.lidx, block) : make_.integer(1));
+    args.push_back(range.uidx ? bind(*range.uidx, block) : make_.integer(INT64_MAX));
+  }
+  if (const Expr* slice = make_.try_call("$slice", std::move(args), list->span)) return slice;
+  throw error(ErrorKind::TypeMismatch, "a slice takes an array and integers, and this is {}", list->type.name())
+      .at(list->span);
 }
 
 const Expr* Binder::bind_connective(const PgQuery__BoolExpr& connective, Block& block) {

@@ -39,7 +39,13 @@ const Expr* Binder::bind_operator(const PgQuery__AExpr& operation, Block& block)
         if (value->type == TypeId::Unknown) value = equal->args[0];
         return make_.form(ExprKind::Case, {equal, make_.null(value->type), value}, span);
       });
-    case PG_QUERY__A__EXPR__KIND__AEXPR_SIMILAR: throw unsupported("SIMILAR TO", span);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_SIMILAR: {
+      // The parser has wrapped the pattern in the function that makes a regular expression of it.
+      const Expr* pattern = bind(*operation.rexpr, block);
+      if (std::ranges::all_of(pattern->args, &Expr::is_constant))
+        pattern = make_.constant(evaluate_constant(*pattern), span);
+      return apply_operator(name, {bind(*operation.lexpr, block), pattern}, span);
+    }
     default: return bind_between(operation, span, block);
   }
 }
@@ -58,7 +64,9 @@ const Expr* Binder::apply_operator(std::string_view name, ExprList args, Span sp
     return name.starts_with('!') ? make_.negation(like) : like;
   }
   if (name == "+" && args.size() == 1 && args[0]->type.is_number()) return args[0];
-  if (name.starts_with("->") && args[0]->type.is_nested()) args[0] = make_.call("to_json", {args[0]}, span);
+  if (name == "@" && args.size() == 1) name = "abs";
+  if ((name.starts_with("->") || name.starts_with("#>")) && args[0]->type.is_nested())
+    args[0] = make_.call("to_json", {args[0]}, span);
   if (name == "||" && args.size() == 2 &&
       (args[0]->type.id() == TypeId::List) != (args[1]->type.id() == TypeId::List)) {
     const Expr*& element = args[args[0]->type.id() == TypeId::List ? 1 : 0];
@@ -161,6 +169,8 @@ const Expr* Binder::bind_quantified_list(const PgQuery__AExpr& operation, const 
     list = make_.cast(list, Type::list(settle(*common_type(probe->type, TypeId::Unknown))));
   if (list->type.id() != TypeId::List)
     throw error(ErrorKind::TypeMismatch, "ANY and ALL need an array, not {}", list->type.name()).at(span);
+  if (list->type.element().id() == TypeId::List && probe->type.id() != TypeId::List)
+    list = make_.call("$flatten", {list}, span);
   if (const Expr* found = name == (for_all ? "<>" : "=") ? make_.try_call("$in", {probe, list}, span) : nullptr) {
     return for_all ? make_.negation(found) : found;
   }

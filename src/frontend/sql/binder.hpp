@@ -92,8 +92,10 @@ class Binder {
   const Expr* bind_literal(const PgQuery__AConst& literal);
   std::vector<Identifier> path_of(const PgQuery__ColumnRef& reference) const;
   const Expr* bind_column(const PgQuery__ColumnRef& reference, const Block& block);
+  const Expr* whole_row(const NamedRelation& relation, Span span);
   const Expr* field_of(const Expr* value, const Identifier& name);
   const Expr* bind_indirection(const PgQuery__AIndirection& indirection, Block& block);
+  const Expr* bind_slice(const Expr* list, Nodes subscripts, Block& block);
   const Expr* bind_connective(const PgQuery__BoolExpr& connective, Block& block);
   const Expr* bind_null_test(const PgQuery__NullTest& test, Block& block);
   const Expr* bind_boolean_test(const PgQuery__BooleanTest& test, Block& block);
@@ -121,6 +123,11 @@ class Binder {
   /// The rows of `unnest` or `generate_series`: their value, then their number.
   Query series(const std::string& name, ExprList args, Span span, Block& block);
 
+  // bind_function.cpp
+  ExprList bind_arguments(const PgQuery__FuncCall& call, Block& block);
+  /// Null unless the call is one that the binder rewrites.
+  const Expr* special_function(const std::string& name, ExprList args, Span span);
+
   // bind_subquery.cpp
   const Expr* bind_subquery(const PgQuery__SubLink& link, Block& block);
   ExprList single_row(const Query& query, Span span, Block& block);
@@ -129,6 +136,9 @@ class Binder {
 
   // bind_cast.cpp
   const Expr* bind_cast(const PgQuery__TypeCast& cast, Block& block);
+  static std::optional<TypeId> find_type(std::string_view name);
+  const Expr* with_precision(const Expr* time, int digits, Span span);
+  const Expr* bind_interval_cast(const Expr* value, std::span<const int> modifiers, Span span);
   const Expr* bind_list_as(const Node& node, const Type& type, Block& block);
 
   const Syntax& syntax_;

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+#include <nettle/base64.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha2.h>
+
+#include "base/text.hpp"
+#include "functions/registry.hpp"
+#include "functions/vectorize.hpp"
+#include "types/scalar_text.hpp"
+
+// Between text, bytes and code points, and digests.
+namespace weft {
+namespace {
+
+using View = std::string_view;
+
+const uint8_t* bytes_of(View text) { return reinterpret_cast<const uint8_t*>(text.data()); }
+uint8_t* bytes_of(std::string& text) { return reinterpret_cast<uint8_t*>(text.data()); }
+
+std::string to_hexadecimal(View bytes) {
+  std::string text;
+  format_bytes(bytes, text);
+  return text.erase(0, 2);
+}
+
+template <const nettle_hash& Hash>
+std::string digest(View bytes) {
+  sha512_ctx state{};  // the largest
+  std::string result(Hash.digest_size, '\0');
+  Hash.init(&state);
+  Hash.update(&state, bytes.size(), bytes_of(bytes));
+  Hash.digest(&state, result.size(), bytes_of(result));
+  return result;
+}
+
+std::string md5(View bytes) { return to_hexadecimal(digest<nettle_md5>(bytes)); }
+
+/// In lines of 76 characters.
+std::string to_base64(View bytes) {
+  constexpr size_t kBytesPerLine = 57;
+  std::string text;
+  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine) {
+    const View line = bytes.substr(first, kBytesPerLine);
+    const size_t start = text.size();
+    text.resize(start + BASE64_ENCODE_RAW_LENGTH(line.size()));
+    base64_encode_raw(&text[start], line.size(), bytes_of(line));
+    if (line.size() == kBytesPerLine) text += '\n';
+  }
+  return text;
+}
+
+Fault from_base64(View text, std::string& out) {
+  base64_decode_ctx state{};
+  base64_decode_init(&state);
+  size_t size = BASE64_DECODE_LENGTH(text.size());
+  out.resize(size);
+  if (!base64_decode_update(&state, &size, bytes_of(out), text.size(), text.data()) || !base64_decode_final(&state))
+    return Fault::InvalidText;
+  out.resize(size);
+  return Fault::None;
+}
+
+std::string to_escaped(View bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<uint8_t>(c);
+    byte == 0 || byte >= 0x80 ? text += fmt::format("\\{:03o}", byte) : text.append(c == '\\' ? 2 : 1, c);
+  }
+  return text;
+}
+
+constexpr View kKnownFormats = "the formats are base64, escape and hex";
+
+Fault encode(Invocation& call, View bytes, View format, std::string& out) {
+  const std::string name = lower_case(format);
+  if (name != "hex" && name != "base64" && name != "escape") return call.refuse(kKnownFormats);
+  out = name == "hex" ? to_hexadecimal(bytes) : name == "base64" ? to_base64(bytes) : to_escaped(bytes);
+  return check_length(out);
+}
+
+Fault decode(Invocation& call, View text, View format, std::string& out) {
+  const std::string name = lower_case(format);
+  if (name == "hex") return parse_bytes(std::string("\\x").append(text), out);
+  if (name == "base64") return from_base64(text, out);
+  if (name != "escape") return call.refuse(kKnownFormats);
+  return text.starts_with("\\x") ? Fault::InvalidText : parse_bytes(text, out);
+}
+
+Fault convert(Invocation& call, View text, View encoding, View& out) {
+  out = text;
+  if (!equal_ignoring_case(encoding, "utf8") && !equal_ignoring_case(encoding, "utf-8"))
+    return call.refuse("the only encoding is UTF8", Fault::Unsupported);
+  return find_invalid_utf8(text) == View::npos && text.find('\0') == View::npos ? Fault::None : Fault::InvalidText;
+}
+
+template <class Unsigned>
+std::string to_hex(int64_t value) {
+  return fmt::format("{:x}", static_cast<Unsigned>(value));
+}
+
+int64_t first_code_point(View text) { return text.empty() ? 0 : take_code_point(text); }
+
+Fault character(int64_t code_point, std::string& out) {
+  if (code_point < 1 || code_point > 0x10FFFF || (code_point >= 0xD800 && code_point <= 0xDFFF))
+    return Fault::InvalidArgument;
+  append_code_point(static_cast<int32_t>(code_point), out);
+  return Fault::None;
+}
+
+Fault get_byte(View bytes, int64_t index, int64_t& out) {
+  if (index < 0 || index >= std::ssize(bytes)) return Fault::InvalidArgument;
+  out = bytes_of(bytes)[index];
+  return Fault::None;
+}
+
+}  // namespace
+
+void register_encodings(FunctionRegistry& registry) {
+  using enum TypeId;
+  for (const TypeId type : {Text, Bytes}) registry.add({"md5", {type}, Text, vectorize<md5>()});
+  registry.add({"sha224", {Bytes}, Bytes, vectorize<digest<nettle_sha224>>()});
+  registry.add({"sha256", {Bytes}, Bytes, vectorize<digest<nettle_sha256>>()});
+  registry.add({"sha384", {Bytes}, Bytes, vectorize<digest<nettle_sha384>>()});
+  registry.add({"sha512", {Bytes}, Bytes, vectorize<digest<nettle_sha512>>()});
+  registry.add({"encode", {Bytes, Text}, Text, vectorize<encode>()});
+  registry.add({"decode", {Text, Text}, Bytes, vectorize<decode>()});
+  registry.add({"convert_from", {Bytes, Text}, Text, vectorize<convert>()});
+  registry.add({"convert_to", {Text, Text}, Bytes, vectorize<convert>()});
+  registry.add({"to_hex", {Integer}, Text, vectorize<to_hex<uint32_t>>()});
+  registry.add({"to_hex", {BigInt}, Text, vectorize<to_hex<uint64_t>>()});
+  registry.add({"ascii", {Text}, Integer, vectorize<first_code_point>()});
+  registry.add({"chr", {BigInt}, Text, vectorize<character>()});
+  registry.add({"get_byte", {Bytes, BigInt}, Integer, vectorize<get_byte>()});
+}
+
+}  // namespace weft
