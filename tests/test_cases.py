@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
-from harness.paths import ROOT
+from harness.paths import SHARED
 from harness.postgres import Database
 from harness.process import attach, weft
 
-FOLDER = ROOT.parent / "shared/cases"
+FOLDER = SHARED / "cases"
 ABSENT = pytest.param(None, id="all", marks=pytest.mark.skip(reason="federation cases: ../shared/cases is absent"))
 
 
@@ -45,7 +45,8 @@ def test_case(case: dict[str, Any], database: Database, tmp_path: Path) -> None:
         (tmp_path / name).write_bytes(content.encode())
 
     for options in [[], ["--no-pushdown"]]:
-        result = weft(case["query"], *attach(pg=database.url, lite="sqlite:lite.db"), "--format=json", *options, cwd=tmp_path)
+        result = weft(case["query"], *attach(pg=database.url, lite="sqlite:lite.db"), "--format=json", *options,
+                      cwd=tmp_path)
         if "error" in case:
             assert result.status != 0 and case["error"].lower() in result.err.lower()
             continue

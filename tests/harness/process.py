@@ -46,12 +46,17 @@ def weft(query: str, *options: str | Path, cwd: Path | None = None) -> Run:
     return run(WEFT, *options, stdin=query, cwd=cwd)
 
 
+def explained(script: str, *options: str | Path) -> list[Any]:
+    """The plan of each query."""
+    return [json.loads(line) for line in weft(script, "--explain", "--format=json", *options).checked().splitlines()]
+
+
 def attach(**sources: str | Path) -> list[str]:
     return [f"--attach={name}={address}" for name, address in sources.items()]
 
 
 def measured(*command: str | Path, stdin: str = "", keep_output: bool = True) -> tuple[Run, float]:
-    """A run, and its peak resident memory in MB. GNU time stands between, since a child starts with its parent's peak."""
+    """A run, and its peak resident memory in MB. GNU time stands between, as a child inherits its parent's peak."""
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
         result = subprocess.run(["/usr/bin/time", "--quiet", "--format=%M", "--output", report.name, *command],
