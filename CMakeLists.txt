@@ -62,7 +62,7 @@ weft_layer(sources/files DEPENDS formats/csv formats/json)
 weft_layer(sources/postgres DEPENDS sources/sql)
 weft_layer(sources/sqlite DEPENDS sources/sql LINKS SQLite::SQLite3)
 target_include_directories(weft_sources_postgres SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
-weft_layer(frontend/scope DEPENDS catalog)
+weft_layer(frontend/scope DEPENDS catalog formats/results)
 weft_layer(frontend/sql DEPENDS frontend/scope LINKS pg_query)
 weft_layer(engine DEPENDS exec formats/results frontend/sql sources/files sources/postgres sources/sqlite)
 

@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "weft/error.hpp"
 
@@ -30,6 +33,9 @@ class Engine {
   void attach(std::string_view name, std::string_view address);
   /// `docs/command-line.md` lists the settings.
   void set(std::string_view setting, std::string_view value);
+
+  /// The values of `$1`, `$2` and so on, as text. Each takes its type from where it is used. An empty one is NULL.
+  void set_parameters(std::vector<std::optional<std::string>> values);
 
   /// Runs each statement in turn. If this throws, what was written for the last statement is not its whole answer.
   /// `name` stands before the line and column in an error.

@@ -33,6 +33,8 @@ enum class ErrorKind : uint8_t {
   Cancelled,
   Timeout,
   OutputClosed,
+  AlreadyExists,
+  Constraint,
 };
 
 /// A stretch of the query's text, in bytes. An empty span points nowhere.

@@ -35,6 +35,8 @@ std::string_view Error::code() const {
     case ErrorKind::Cancelled: return "cancelled";
     case ErrorKind::Timeout: return "timeout";
     case ErrorKind::OutputClosed: return "output-closed";
+    case ErrorKind::AlreadyExists: return "already-exists";
+    case ErrorKind::Constraint: return "constraint";
   }
   unreachable("error kind");
 }

@@ -17,6 +17,7 @@ class MemoryBudget {
   /// Starts at four fifths of what the machine or the container has.
   MemoryBudget();
 
+  size_t limit() const { return limit_; }
   void set_limit(size_t bytes) { limit_ = bytes; }
   size_t used() const { return used_.load(std::memory_order_relaxed); }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/source.hpp"
+#include "catalog/local_source.hpp"
 
 namespace weft {
 
@@ -29,13 +29,19 @@ class Catalog {
   void attach(std::unique_ptr<Source> source);
   FileOpener& files() const { return files_; }
 
+  LocalSource& local() { return local_; }
+  /// The attached ones, and then the local one.
+  std::vector<Source*> sources();
+
   /// `source.table`, `source.schema.table`, or either without the source where just one has such a table.
-  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) const;
+  /// It does not look among the local tables.
+  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel);
 
  private:
-  Error unknown_table(std::span<const Identifier> path, Source* named, CancelToken& cancel) const;
+  Error unknown_table(std::span<const Identifier> path, Source* named, CancelToken& cancel);
 
   FileOpener& files_;
+  LocalSource local_;
   std::vector<std::unique_ptr<Source>> sources_;
 };
 

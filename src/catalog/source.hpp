@@ -70,6 +70,7 @@ class Table {
     if (std::ranges::all_of(key, [&](size_t column) { return columns_[column].not_null; }))
       keys_.push_back(std::move(key));
   }
+  void clear_keys() { keys_.clear(); }
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
 
  private:

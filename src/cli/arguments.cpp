@@ -26,7 +26,7 @@ bool has_ending(const std::optional<std::string>& path, std::string_view ending)
 /// What the place of the output, and the endings of the files, say where no option does.
 std::vector<std::pair<std::string, std::string>> implied_settings(const Arguments& arguments) {
   std::string format = !arguments.output && isatty(STDOUT_FILENO) != 0 ? "table" : "csv";
-  for (const std::string_view ending : {".tsv", ".json", ".ndjson"}) {
+  for (const std::string_view ending : {".tsv", ".json", ".ndjson", ".dot"}) {
     if (has_ending(arguments.output, ending)) format = ending.substr(1);
   }
   std::string language = has_ending(arguments.file, ".relix") ? "algebra" : "sql";
@@ -58,12 +58,18 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_option("--attach", sources, "A source: postgresql://..., sqlite:PATH, a data file or a folder")
       ->type_name("NAME=URL")
       ->allow_extra_args(false);
-  setting("format", "FORMAT", "table, csv, tsv, json, ndjson or markdown");
+  app.add_option("--param", arguments.parameters, "The value of $1, and when repeated of $2 and so on")
+      ->type_name("VALUE")
+      ->allow_extra_args(false);
+  setting("format", "FORMAT", "table, csv, tsv, json, ndjson or markdown; for a plan, json or dot");
   app.add_option("-o,--output", arguments.output, "Write there, whole or not at all")->type_name("FILE");
-  toggle("--explain", "explain", "true", "Show the plan, as a tree or with --format json");
+  toggle("--explain", "explain", "true", "Show each query's plan, and do not run it");
+  toggle("--analyze", "analyze", "true", "Run each query, and show its plan with what was measured");
+  setting("stats", "FILE", "Keep the row counts that runs observe there, and plan with them");
   toggle("--no-pushdown", "pushdown", "false", "Ask sources only for plain scans");
   toggle("--no-optimize", "optimize", "false", "Apply no optional rewrite");
   app.add_option("--disable-rule", disabled, "Do not apply this rewrite")->type_name("CODE")->allow_extra_args(false);
+  setting("join-method", "METHOD", "hash, merge or nested-loop, for every join that can use it");
   setting("threads", "N", "Threads to compute on; by default one for each processor");
   setting("memory-limit", "SIZE", "Such as 1GB; by default four fifths of the machine's memory");
   setting("timeout", "TIME", "For each statement, such as 30s");

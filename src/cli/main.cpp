@@ -26,6 +26,7 @@ int run(const Arguments& arguments) {
   Engine engine;
   for (const auto& [name, value] : arguments.settings) engine.set(name, value);
   for (const auto& [name, address] : arguments.sources) engine.attach(name, address);
+  engine.set_parameters({arguments.parameters.begin(), arguments.parameters.end()});
   const std::string script = read_script(arguments);
 
   const Watcher watcher(engine, !arguments.output);

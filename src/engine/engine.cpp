@@ -40,7 +40,8 @@ class Deadline {
 class Engine::Impl {
  public:
   Catalog& catalog() { return catalog_; }
-  Settings& settings() { return settings_; }
+  SessionSettings& settings() { return settings_; }
+  Parameters& parameters() { return parameters_; }
 
   void run(std::string_view script, const Output& output, std::string_view name) {
     const auto token = std::make_shared<CancelToken>();
@@ -57,6 +58,8 @@ class Engine::Impl {
       } catch (...) {
         failure = std::current_exception();
       }
+      if (observed_) observed_->save();
+      observed_.reset();
     });
     if (failure) std::rethrow_exception(failure);
   }
@@ -68,26 +71,41 @@ class Engine::Impl {
   }
 
  private:
+  /// Before each statement, since the last may have been a SET.
+  void apply(const Settings& settings, const Output& output) {
+    budget_.set_limit(settings.memory_limit.value_or(default_memory_));
+    if (!scheduler_ || scheduler_->threads() != settings.threads) scheduler_.emplace(settings.threads);
+    if (observed_ && observed_->path() != settings.stats) {
+      observed_->save();
+      observed_.reset();
+    }
+    if (!observed_ && !settings.stats.empty()) observed_.emplace(settings.stats, output.warn);
+  }
+
   void run_script(std::string_view text, const Output& output, CancelToken& cancel) {
+    const Settings& settings = settings_.current();
     MemoryBudget::install(&budget_);
-    TimeZone::install(&settings_.time_zone);
-    if (settings_.memory_limit) budget_.set_limit(*settings_.memory_limit);
-    if (!scheduler_ || scheduler_->threads() != settings_.threads) scheduler_.emplace(settings_.threads);
+    TimeZone::install(&settings.time_zone);
 
     const sql::Script script(text);
     for (size_t i = 0; i < script.size(); ++i) {
+      apply(settings, output);
       const auto start = std::chrono::steady_clock::now();
       std::optional<Deadline> deadline;
-      if (settings_.timeout) deadline.emplace(*settings_.timeout, cancel);
-      const auto bind = [&](PlanFactory& make) { return script.bind(i, catalog_, make, cancel); };
-      run_statement(bind, settings_, {*scheduler_, cancel, settings_.batch_rows}, output);
+      if (settings.timeout) deadline.emplace(*settings.timeout, cancel);
+      const auto bind = [&](PlanFactory& make) { return script.bind(i, catalog_, parameters_, make, cancel); };
+      run_statement(bind,
+                    {settings_, {*scheduler_, cancel, settings.batch_rows}, output, observed_ ? &*observed_ : nullptr});
       if (output.statement_done)
         output.statement_done(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
   }
 
   MemoryBudget budget_;
-  Settings settings_;
+  size_t default_memory_ = budget_.limit();
+  SessionSettings settings_;
+  Parameters parameters_;
+  std::optional<ObservedRows> observed_;
   FileSource files_{"", ""};
   Catalog catalog_{files_};
   std::optional<Scheduler> scheduler_;
@@ -103,6 +121,14 @@ void Engine::attach(std::string_view name, std::string_view address) {
 }
 
 void Engine::set(std::string_view setting, std::string_view value) { impl_->settings().set(setting, value); }
+
+void Engine::set_parameters(std::vector<std::optional<std::string>> values) {
+  for (const std::optional<std::string>& value : values) {
+    if (value && std::min(find_invalid_utf8(*value), value->find('\0')) != std::string::npos)
+      throw error(ErrorKind::Usage, "the value of ${} is not text in the UTF-8 encoding", &value - values.data() + 1);
+  }
+  impl_->parameters() = std::move(values);
+}
 
 void Engine::run(std::string_view script, const Output& output, std::string_view name) {
   impl_->run(script, output, name);

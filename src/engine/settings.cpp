@@ -61,6 +61,16 @@ class Setting {
     throw invalid("a zone such as Europe/Oslo, or hours east of UTC");
   }
 
+  std::string_view text() const { return value_; }
+
+  std::optional<JoinAlgorithm> join_method() const {
+    if (value_ == "hash") return JoinAlgorithm::Hash;
+    if (value_ == "merge") return JoinAlgorithm::Merge;
+    if (value_ == "nested-loop") return JoinAlgorithm::NestedLoop;
+    if (value_ != "auto") throw invalid("auto, hash, merge or nested-loop");
+    return std::nullopt;
+  }
+
   Error invalid(std::string_view expected) const {
     return error(ErrorKind::Usage, "{} takes {}, not \"{}\"", name_, expected, abbreviate(value_));
   }
@@ -70,37 +80,79 @@ class Setting {
   std::string_view value_;
 };
 
+void disable_rules(Settings& settings, Setting codes) {
+  for (std::string_view rest = codes.text(); !rest.empty();) {
+    const std::string_view code = rest.substr(0, rest.find(','));
+    settings.disabled.disable(trim(code));
+    rest.remove_prefix(std::min(code.size() + 1, rest.size()));
+  }
+}
+
+void check_language(Settings& /*settings*/, Setting language) {
+  if (lower_case(language.text()) == "sql") return;
+  throw error(ErrorKind::Unsupported, "the language \"{}\" is not supported", abbreviate(language.text()))
+      .hint("Weft runs SQL");
+}
+
+struct Setter {
+  std::string_view name;
+  void (*set)(Settings&, Setting);
+};
+
+constexpr auto kSetters = std::to_array<Setter>({
+    {"analyze", [](Settings& to, Setting value) { to.analyze = value.flag(); }},
+    {"batch-rows", [](Settings& to, Setting value) { to.batch_rows = value.count(1 << 16); }},
+    {"disable-rule", disable_rules},
+    {"explain", [](Settings& to, Setting value) { to.explain = value.flag(); }},
+    {"format", [](Settings& to, Setting value) { to.format = parse_result_format(value.text()); }},
+    {"join-method", [](Settings& to, Setting value) { to.join_method = value.join_method(); }},
+    {"lang", check_language},
+    {"memory-limit",
+     [](Settings& to, Setting value) {
+       to.memory_limit = static_cast<size_t>(value.quantity(kByteUnits, 1e18, "a size such as 500MB or 2GiB"));
+     }},
+    {"optimize", [](Settings& to, Setting value) { to.optimize = value.flag(); }},
+    {"pushdown", [](Settings& to, Setting value) { to.pushdown = value.flag(); }},
+    {"stats", [](Settings& to, Setting value) { to.stats = value.text(); }},
+    {"threads", [](Settings& to, Setting value) { to.threads = value.count(256); }},
+    {"timeout",
+     [](Settings& to, Setting value) {
+       to.timeout.emplace(value.quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
+     }},
+    {"timezone", [](Settings& to, Setting value) { to.time_zone = value.zone(); }},
+});
+
+const Setter& setter_for(std::string_view name) {
+  if (const auto* found = std::ranges::find(kSetters, name, &Setter::name); found != kSetters.end()) return *found;
+  throw error(ErrorKind::Usage, "there is no setting \"{}\"; there are {}", abbreviate(name),
+              join(kSetters, ", ", [](const Setter& each) { return each.name; }));
+}
+
 }  // namespace
 
-void Settings::set(std::string_view name, std::string_view value) {
-  const Setting setting(name, value);
-  if (name == "format") {
-    format = parse_result_format(value);
-  } else if (name == "explain") {
-    explain = setting.flag();
-  } else if (name == "pushdown") {
-    pushdown = setting.flag();
-  } else if (name == "optimize") {
-    optimize = setting.flag();
-  } else if (name == "disable-rule") {
-    disabled.disable(value);
-  } else if (name == "threads") {
-    threads = setting.count(256);
-  } else if (name == "batch-rows") {
-    batch_rows = setting.count(1 << 16);
-  } else if (name == "memory-limit") {
-    memory_limit = static_cast<size_t>(setting.quantity(kByteUnits, 1e18, "a size such as 500MB or 2GiB"));
-  } else if (name == "timeout") {
-    timeout.emplace(setting.quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
-  } else if (name == "timezone") {
-    time_zone = setting.zone();
-  } else if (name == "lang") {
-    if (lower_case(value) != "sql")
-      throw error(ErrorKind::Unsupported, "the language \"{}\" is not supported", abbreviate(value))
-          .hint("Weft runs SQL");
+void Settings::set(std::string_view name, std::string_view value) { setter_for(name).set(*this, {name, value}); }
+
+void SessionSettings::set(std::string_view name, std::string_view value) {
+  given_.set(name, value);
+  overrides_.erase(std::string(name));
+  combine();
+}
+
+void SessionSettings::override_with(const std::string& name, const std::optional<std::string>& value) {
+  if (value) {
+    Settings().set(name, *value);
+    overrides_[name] = *value;
+  } else if (name.empty()) {
+    overrides_.clear();
   } else {
-    throw error(ErrorKind::Usage, "there is no setting \"{}\"", abbreviate(name));
+    overrides_.erase(std::string(setter_for(name).name));
   }
+  combine();
+}
+
+void SessionSettings::combine() {
+  current_ = given_;
+  for (const auto& [name, value] : overrides_) current_.set(name, value);
 }
 
 Rules Settings::rules() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -8,15 +9,19 @@
 #include "base/time_zone.hpp"
 #include "formats/results/result_writer.hpp"
 #include "optimizer/rules.hpp"
+#include "planner/physical_plan.hpp"
 
 namespace weft {
 
 struct Settings {
   ResultFormat format = ResultFormat::Csv;
   bool explain = false;
+  bool analyze = false;
   bool pushdown = true;
   bool optimize = true;
   Rules disabled;
+  std::optional<JoinAlgorithm> join_method;
+  std::string stats;
   size_t threads = available_processors();
   size_t batch_rows = kBatchRows;
   std::optional<size_t> memory_limit;
@@ -26,6 +31,23 @@ struct Settings {
   void set(std::string_view name, std::string_view value);
   /// The rules for one query.
   Rules rules() const;
+};
+
+/// The settings that the engine was given, and over them those that scripts have made with SET.
+class SessionSettings {
+ public:
+  const Settings& current() const { return current_; }
+
+  void set(std::string_view name, std::string_view value);
+  /// Without a value, goes back to what the engine was given. Without a name too, does so for every setting.
+  void override_with(const std::string& name, const std::optional<std::string>& value);
+
+ private:
+  void combine();
+
+  Settings given_;
+  Settings current_;
+  std::map<std::string, std::string, std::less<>> overrides_;
 };
 
 }  // namespace weft

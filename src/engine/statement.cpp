@@ -1,9 +1,11 @@
 #include "engine/statement.hpp"
 
+#include <chrono>
 #include <set>
 
 #include "catalog/source.hpp"
 #include "exec/executor.hpp"
+#include "io/file.hpp"
 #include "optimizer/optimizer.hpp"
 #include "planner/explain.hpp"
 #include "planner/planner.hpp"
@@ -14,32 +16,79 @@ namespace {
 /// How much of a result waits while a guessed type could still start the statement over.
 constexpr size_t kHeldBytes = 4 << 20;
 
+PlanFormat plan_format(ResultFormat format) {
+  if (format == ResultFormat::Json || format == ResultFormat::Ndjson) return PlanFormat::Json;
+  return format == ResultFormat::Dot ? PlanFormat::Dot : PlanFormat::Tree;
+}
+
+void change_catalog(const Command& command, const Batch& rows) {
+  try {
+    command.change(rows);
+  } catch (const Error& failure) {
+    throw failure.at(command.span);
+  }
+}
+
 class Statement {
  public:
-  Statement(const Settings& settings, const ExecContext& context, const Output& output)
-      : settings_(settings), context_(context), output_(output) {}
+  explicit Statement(const StatementContext& context) : context_(context), settings_(context.settings.current()) {}
 
   bool has_written() const { return has_written_; }
 
-  void attempt(FunctionRef<Query(PlanFactory&)> bind) {
+  void attempt(FunctionRef<Command(PlanFactory&)> bind) {
     held_.clear();
     is_holding_ = false;
     PlanFactory make;
-    Rules rules = settings_.rules();
-    Estimator estimator;
-    const Rewriter rewriter{make, rules, estimator};
-    const Query query = optimize(bind(make), rewriter);
-    const PhysicalNode plan = plan_query(query, {settings_.threads}, rewriter);
-    inspect_tables(*query.plan);
-    if (settings_.explain) {
-      write(explain({plan, rewriter}, settings_.format == ResultFormat::Json ? PlanFormat::Json : PlanFormat::Tree));
-    } else {
-      write_result(plan, query, make);
+    Command command = bind(make);
+    // The options leave alone what changes the catalog, since the statements after it depend on that.
+    if ((settings_.explain || settings_.analyze) && !command.explain && !command.change)
+      command.explain = {settings_.analyze};
+
+    if (command.query) {
+      run_query(command, make);
+    } else if (command.change) {
+      change_catalog(command, {});
+    } else if (command.set) {
+      change_setting(command);
     }
     flush();
   }
 
  private:
+  void change_setting(const Command& command) const {
+    try {
+      context_.settings.override_with(command.set->name, command.set->value);
+    } catch (const Error& failure) {
+      throw Error(ErrorKind::InvalidValue, failure.message()).at(command.span);
+    }
+  }
+
+  void run_query(const Command& command, PlanFactory& make) {
+    const auto start = std::chrono::steady_clock::now();
+    Rules rules = settings_.rules();
+    Estimator estimator(context_.observed);
+    const Rewriter rewriter{make, rules, estimator};
+    const Query query = optimize(*command.query, rewriter);
+    const PhysicalNode plan = plan_query(query, {settings_.threads, settings_.join_method}, rewriter);
+    const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;
+    inspect_tables(*query.plan);
+
+    const bool runs = !command.explain || command.explain->analyze;
+    std::optional<Profile> profile;
+    if (runs && (command.explain || context_.observed)) profile.emplace(plan);
+    Profile* measures = profile ? &*profile : nullptr;
+    const Execution execution{plan, query.columns, make, context_.exec, measures};
+    Collected rows;
+    if (runs && command.change) rows = execute_into_memory(execution);
+    if (runs && !command.change) write_result(execution, command);
+
+    if (command.explain)
+      write(explain({plan, rewriter, planning.count(), measures},
+                    plan_format(command.explain->format.value_or(settings_.format))));
+    if (profile && context_.observed) profile->record(plan, estimator, *context_.observed);
+    if (runs && command.change) change_catalog(command, rows.batch());
+  }
+
   void inspect_tables(const Plan& plan) {
     for (const Plan* input : plan.inputs) inspect_tables(*input);
     if (const Fetch* fetch = plan.as<Fetch>()) inspect_tables(*fetch->replaced);
@@ -51,17 +100,26 @@ class Statement {
   }
 
   void warn(const std::string& warning) {
-    if (!warning.empty() && warned_.insert(warning).second && output_.warn) output_.warn(warning);
+    if (!warning.empty() && warned_.insert(warning).second && context_.output.warn) context_.output.warn(warning);
   }
 
-  void write_result(const PhysicalNode& plan, const Query& query, const ExprFactory& columns) {
+  void write_result(const Execution& execution, const Command& command) {
+    std::optional<OutputFile> file;
+    if (command.copy && command.copy->path) file.emplace(*command.copy->path);
+    if (command.explain && !file)
+      return execute(execution, [](const Batch&) { return std::string(); }, [](const std::string&) {});
+
     Schema schema;
-    for (const ResultColumn& column : query.columns) schema.push_back({column.name, columns.type_of(column.id)});
-    const std::unique_ptr<ResultWriter> writer = make_result_writer(settings_.format, std::move(schema));
+    for (const ResultColumn& column : execution.result)
+      schema.push_back({column.name, execution.columns.type_of(column.id)});
+    const std::unique_ptr<ResultWriter> writer =
+        make_result_writer(command.copy ? command.copy->style : ResultStyle{settings_.format}, std::move(schema));
+    const auto put = [&](std::string text) { file ? file->write(text) : write(std::move(text)); };
     execute(
-        {plan, query.columns, columns, context_}, [&](const Batch& batch) { return writer->encode(batch); },
-        [&](std::string encoded) { write(writer->append(std::move(encoded))); });
-    write(writer->finish());
+        execution, [&](const Batch& batch) { return writer->encode(batch); },
+        [&](std::string encoded) { put(writer->append(std::move(encoded))); });
+    put(writer->finish());
+    if (file) file->commit();
   }
 
   void write(std::string text) {
@@ -73,13 +131,12 @@ class Statement {
     if (held_.empty()) return;
     has_written_ = true;
     is_holding_ = false;
-    if (output_.write) output_.write(held_);
+    if (context_.output.write) context_.output.write(held_);
     held_.clear();
   }
 
+  const StatementContext& context_;
   const Settings& settings_;
-  const ExecContext& context_;
-  const Output& output_;
   std::set<std::string> warned_;
   std::string held_;
   bool is_holding_ = false;
@@ -88,9 +145,8 @@ class Statement {
 
 }  // namespace
 
-void run_statement(FunctionRef<Query(PlanFactory&)> bind, const Settings& settings, const ExecContext& context,
-                   const Output& output) {
-  Statement statement(settings, context, output);
+void run_statement(FunctionRef<Command(PlanFactory&)> bind, const StatementContext& context) {
+  Statement statement(context);
   // Each time, one more file or column stops being guessed at, so this ends.
   for (;;) {
     try {

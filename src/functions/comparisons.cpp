@@ -171,6 +171,11 @@ Fault count_bounds_reached(Invocation& call) {
   });
 }
 
+Fault require_row_count(int64_t count, int64_t& out) {
+  out = count;
+  return count < 0 ? Fault::InvalidArgument : Fault::None;
+}
+
 Fault require_one_row(int64_t rows, bool& out) {
   out = true;
   return rows > 1 ? Fault::TooManyRows : Fault::None;
@@ -193,6 +198,7 @@ void register_comparisons(FunctionRegistry& registry) {
   registry.add({"$not", {Boolean}, Boolean, vectorize<logical_not>()});
   registry.add({"$is_null", {kAnyType}, Boolean, {is_null}, nullptr, Nulls::Handle});
   registry.add({"$in", {kAnyType, List}, Boolean, {in_list}, fit_in_list, Nulls::Handle});
+  registry.add({"$row_count", {BigInt}, BigInt, vectorize<require_row_count>()});
   registry.add({"$at_most_one_row", {BigInt}, Boolean, vectorize<require_one_row>()});
   registry.add({"width_bucket", {kAnyType, List}, Integer, {count_bounds_reached, true}, fit_value_and_list});
   registry.add({"num_nulls", {kAnyType}, Integer, {count_arguments<true>}, nullptr, Nulls::Handle, true});

@@ -16,6 +16,7 @@ Error describe_fault(Fault fault, const Expr& expr, const Invocation& call) {
   take_prefix(name, "$rows:");
   std::vector<std::string> values;
   for (const Vector& arg : call.args) values.push_back(describe_value(arg.column(), arg.row(call.row)));
+  if (name == "$row_count") return error(ErrorKind::InvalidValue, "LIMIT and OFFSET must not be negative");
   if (name == "$cast")
     return describe_cast_fault(fault, expr, expr.args[0]->type.is_nested() ? "a value within" : values[0]);
 

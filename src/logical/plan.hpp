@@ -142,6 +142,8 @@ struct Join final : PlanOf<PlanKind::Join> {
 struct SortKey {
   ColumnId column;
   SortOrder order;
+
+  bool operator==(const SortKey&) const = default;
 };
 
 struct AggregateCall {
@@ -192,9 +194,13 @@ struct FrameBound {
   struct Reach {
     ColumnId key;
     ColumnId limit;
+
+    bool operator==(const Reach&) const = default;
   };
   int64_t offset = 0;  // in the frame's unit, and negative before the current row
   std::optional<Reach> reach;
+
+  bool operator==(const FrameBound&) const = default;
 };
 
 struct WindowFrame {
@@ -204,6 +210,8 @@ struct WindowFrame {
   FrameBound start{-FrameBound::kUnbounded};
   FrameBound end;
   Exclusion exclusion = Exclusion::None;
+
+  bool operator==(const WindowFrame&) const = default;
 };
 
 /// It has a `function` only if its kind is `Aggregate`.

@@ -10,8 +10,23 @@
 namespace weft {
 namespace {
 
+struct RowLayout;
+
 /// Rewrites the cell that starts at `start` and runs to the end of `out`.
-using Escape = void (*)(std::string& out, size_t start);
+using Escape = void (*)(std::string& out, size_t start, const RowLayout& layout);
+
+/// A format whose rows are cells between fixed pieces of text.
+struct RowLayout {
+  std::string header;
+  std::vector<std::string> before_cell;
+  std::string after_row = "\n";
+  Escape escape = nullptr;  // null writes cells as JSON
+  bool escapes_numbers = false;
+  char separator = '\0';
+  std::string null_text;
+  std::string between_rows;
+  std::string footer;
+};
 
 bool has_any_of(std::string_view text, char a, char b, char c, char d) {
   bool found = false;
@@ -19,14 +34,25 @@ bool has_any_of(std::string_view text, char a, char b, char c, char d) {
   return found;
 }
 
-/// An empty string is quoted, which tells it from NULL.
-template <char Separator>
-void quote_if_needed(std::string& out, size_t start) {
+/// Text that looks like NULL is quoted, which tells the two apart.
+void quote_if_needed(std::string& out, size_t start, const RowLayout& layout) {
   const std::string_view cell = std::string_view(out).substr(start);
-  if (cell.empty() || has_any_of(cell, Separator, '"', '\n', '\r')) out.replace(start, cell.size(), quote(cell, '"'));
+  if (cell == layout.null_text || has_any_of(cell, layout.separator, '"', '\n', '\r'))
+    out.replace(start, cell.size(), quote(cell, '"'));
 }
 
-void escape_markdown(std::string& out, size_t start) {
+void escape_with_backslashes(std::string& out, size_t start, const RowLayout& layout) {
+  constexpr std::string_view kControls = "\b\f\n\r\t\v";
+  std::string escaped;
+  for (const char c : std::string_view(out).substr(start)) {
+    const size_t control = kControls.find(c);
+    if (control != std::string_view::npos || c == '\\' || c == layout.separator) escaped += '\\';
+    escaped += control == std::string_view::npos ? c : "bfnrtv"[control];
+  }
+  out.replace(start, std::string::npos, escaped);
+}
+
+void escape_markdown(std::string& out, size_t start, const RowLayout& /*layout*/) {
   std::string escaped;
   for (const char c : std::string_view(out).substr(start)) {
     if (c == '\n') {
@@ -37,16 +63,6 @@ void escape_markdown(std::string& out, size_t start) {
   }
   out.replace(start, std::string::npos, escaped);
 }
-
-/// A format whose rows are cells between fixed pieces of text.
-struct RowLayout {
-  std::string header;
-  std::vector<std::string> before_cell;
-  std::string after_row = "\n";
-  Escape escape = nullptr;  // null writes cells as JSON
-  std::string between_rows;
-  std::string footer;
-};
 
 class RowWriter final : public ResultWriter {
  public:
@@ -74,30 +90,42 @@ class RowWriter final : public ResultWriter {
  private:
   void write_cell(const Vector& vector, size_t row, std::string& out) const {
     if (!layout_.escape) return format_json(vector.column(), vector.row(row), out);
-    if (vector.is_null(row)) return;
+    if (vector.is_null(row)) {
+      out += layout_.null_text;
+      return;
+    }
     const size_t start = out.size();
     format_value(vector.column(), vector.row(row), out);
-    if (vector.type().id() >= TypeId::Text) layout_.escape(out, start);
+    if (vector.type().id() >= TypeId::Text || layout_.escapes_numbers) layout_.escape(out, start, layout_);
   }
 
   RowLayout layout_;
   bool started_ = false;
 };
 
-RowLayout lines_of_cells(const Schema& schema, std::string_view first, std::string_view separator,
-                         std::string_view last, Escape escape) {
-  RowLayout layout{.after_row = std::string(last), .escape = escape};
+RowLayout with_cells(RowLayout layout, const Schema& schema, std::string_view first, std::string_view separator) {
   for (const Field& field : schema) {
     layout.header += layout.before_cell.emplace_back(layout.before_cell.empty() ? first : separator);
     const size_t start = layout.header.size();
-    escape(layout.header += field.name, start);
+    layout.escape(layout.header += field.name, start, layout);
   }
-  layout.header += last;
+  layout.header += layout.after_row;
+  return layout;
+}
+
+RowLayout delimited_rows(const Schema& schema, const ResultStyle& style) {
+  const bool quotes = style.format != ResultFormat::Escaped;
+  RowLayout layout = with_cells({.escape = quotes ? quote_if_needed : escape_with_backslashes,
+                                 .escapes_numbers = style.delimiter || style.null_text,
+                                 .separator = style.separator(),
+                                 .null_text = style.null_text.value_or(quotes ? "" : "\\N")},
+                                schema, "", std::string(1, style.separator()));
+  if (!style.header) layout.header.clear();
   return layout;
 }
 
 RowLayout markdown_rows(const Schema& schema) {
-  RowLayout layout = lines_of_cells(schema, "| ", " | ", " |\n", escape_markdown);
+  RowLayout layout = with_cells({.after_row = " |\n", .escape = escape_markdown}, schema, "| ", " | ");
   for (const Field& field : schema) layout.header += field.type.is_number() ? "| --: " : "| --- ";
   layout.header += "|\n";
   return layout;
@@ -122,20 +150,21 @@ RowLayout json_rows(const Schema& schema, bool in_array) {
 }  // namespace
 
 ResultFormat parse_result_format(std::string_view name) {
-  const std::vector<std::string> names = {"table", "csv", "tsv", "json", "ndjson", "markdown"};
+  const std::vector<std::string> names = {"table", "csv", "tsv", "json", "ndjson", "markdown", "dot"};
   const auto found = std::ranges::find(names, lower_case(name));
   if (found == names.end())
     throw error(ErrorKind::Usage, "there is no format \"{}\"", printable(name)).hint(suggest(name, names));
   return static_cast<ResultFormat>(found - names.begin());
 }
 
-std::unique_ptr<ResultWriter> make_result_writer(ResultFormat format, Schema schema) {
-  switch (format) {
+std::unique_ptr<ResultWriter> make_result_writer(const ResultStyle& style, Schema schema) {
+  switch (style.format) {
     case ResultFormat::Table: return make_table_writer(std::move(schema));
     case ResultFormat::Csv:
-      return std::make_unique<RowWriter>(lines_of_cells(schema, "", ",", "\n", quote_if_needed<','>));
     case ResultFormat::Tsv:
-      return std::make_unique<RowWriter>(lines_of_cells(schema, "", "\t", "\n", quote_if_needed<'\t'>));
+    case ResultFormat::Escaped: return std::make_unique<RowWriter>(delimited_rows(schema, style));
+    case ResultFormat::Dot:
+      throw error(ErrorKind::Usage, "the format dot is for plans").hint("add --explain or --analyze");
     case ResultFormat::Json: return std::make_unique<RowWriter>(json_rows(schema, true));
     case ResultFormat::Ndjson: return std::make_unique<RowWriter>(json_rows(schema, false));
     case ResultFormat::Markdown: return std::make_unique<RowWriter>(markdown_rows(schema));

@@ -9,7 +9,22 @@
 
 namespace weft {
 
-enum class ResultFormat : uint8_t { Table, Csv, Tsv, Json, Ndjson, Markdown };
+/// `Dot` is for plans only. `Escaped` is the text format of PostgreSQL's COPY.
+enum class ResultFormat : uint8_t { Table, Csv, Tsv, Json, Ndjson, Markdown, Dot, Escaped };
+
+inline bool is_delimited(ResultFormat format) {
+  return format == ResultFormat::Csv || format == ResultFormat::Tsv || format == ResultFormat::Escaped;
+}
+
+/// A format, and the choices that a delimited one leaves.
+struct ResultStyle {
+  ResultFormat format;
+  bool header = true;
+  std::optional<char> delimiter;
+  std::optional<std::string> null_text;
+
+  char separator() const { return delimiter.value_or(format == ResultFormat::Csv ? ',' : '\t'); }
+};
 
 ResultFormat parse_result_format(std::string_view name);
 
@@ -24,7 +39,7 @@ class ResultWriter {
   virtual std::string finish() = 0;
 };
 
-std::unique_ptr<ResultWriter> make_result_writer(ResultFormat format, Schema schema);
+std::unique_ptr<ResultWriter> make_result_writer(const ResultStyle& style, Schema schema);
 
 /// For people: columns aligned by the widths of the first rows.
 std::unique_ptr<ResultWriter> make_table_writer(Schema schema);

@@ -15,6 +15,8 @@ struct NamedRelation {
   std::vector<std::string> path;  // an alias, or source, schema and table; any ending of it names the relation
   std::vector<ResultColumn> columns;
   ColumnSet primary_key;
+  bool is_value = false;   // its name stands for its one column, and not for a row of it
+  bool is_padded = false;  // an outer join may put NULLs in place of its row
 };
 
 /// The names that one level of a query can use.
@@ -43,6 +45,7 @@ class Scope {
   /// A dotted name is first read as a relation and its column, and else as a column and its fields.
   Found resolve(std::span<const Identifier> path) const;
   const NamedRelation& resolve_relation(std::span<const Identifier> qualifier) const;
+
   /// The relation whose whole row a lone name stands for. Null if there is none, or a column has the name.
   const NamedRelation* find_row(const Identifier& name) const;
 

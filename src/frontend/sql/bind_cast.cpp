@@ -70,34 +70,40 @@ std::optional<TypeId> Binder::find_type(std::string_view name) {
   return found == kTypeNames.end() ? std::nullopt : std::optional(found->second);
 }
 
-const Expr* Binder::bind_cast(const PgQuery__TypeCast& cast, Block& block) {
-  const PgQuery__TypeName& written = *cast.type_name;
+Type Binder::bind_type(const PgQuery__TypeName& written) const {
   const Span span = syntax_.span(written.location);
   const std::string name = syntax_.name(*written.names[written.n_names - 1]);
   std::vector<int> modifiers = modifiers_of(written, span);
   const std::optional<TypeId> id = find_type(name);
   if (!id) throw unknown_type(name, span);
   Type type = *id;
-  if (name == "numeric" && !modifiers.empty()) {
+  if (type == TypeId::Numeric && !modifiers.empty()) {
     modifiers.resize(2, 0);
     if (modifiers[0] < 1)
       throw error(ErrorKind::InvalidQuery, "the precision of a numeric must be at least 1").at(span);
-    if (modifiers[0] <= Type::kMaxPrecision && modifiers[1] >= 0 && modifiers[1] <= modifiers[0]) {
+    if (modifiers[0] <= Type::kMaxPrecision && modifiers[1] >= 0 && modifiers[1] <= modifiers[0])
       type = Type::decimal(modifiers[0], modifiers[1]);
-      modifiers.clear();
-    }
   }
-  if (written.n_array_bounds > 0) {
-    if (!modifiers.empty()) throw unsupported(fmt::format("an array of {} with a size", name), span);
-    for (size_t i = 0; i < written.n_array_bounds; ++i) type = Type::list(type);
-    return bind_list_as(*cast.arg, type, block);
-  }
+  if (written.n_array_bounds > 0 && !modifiers.empty() && type.id() != TypeId::Decimal)
+    throw unsupported(fmt::format("an array of {} with a size", name), span);
+  for (size_t i = 0; i < written.n_array_bounds; ++i) type = Type::list(type);
+  return type;
+}
 
+const Expr* Binder::bind_cast(const PgQuery__TypeCast& cast, Block& block) {
+  const PgQuery__TypeName& written = *cast.type_name;
+  const Span span = syntax_.span(written.location);
+  const std::string name = syntax_.name(*written.names[written.n_names - 1]);
+  const Type type = bind_type(written);
+  if (written.n_array_bounds > 0) return bind_list_as(*cast.arg, type, block);
+
+  const std::vector<int> modifiers = type.id() == TypeId::Decimal ? std::vector<int>() : modifiers_of(written, span);
   const Expr* value = bind(*cast.arg, block);
   if (type == TypeId::Interval && !modifiers.empty()) return bind_interval_cast(value, modifiers, span);
   value = make_.cast(value, type, span);
   if (!modifiers.empty()) {
-    if (name == "numeric") return make_.call("round", {value, make_.integer(modifiers[1])}, span);
+    if (name == "numeric")
+      return make_.call("round", {value, make_.integer(modifiers.size() > 1 ? modifiers[1] : 0)}, span);
     if (name.starts_with("time")) return with_precision(value, modifiers[0], span);
     if (type != TypeId::Text || modifiers[0] < 1)
       throw unsupported(fmt::format("a cast to {} with this size", name), span);

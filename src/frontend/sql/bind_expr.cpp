@@ -64,7 +64,8 @@ const Expr* Binder::bind(const Node& node, Block& block) {
       throw unsupported(fmt::format("the collation \"{}\"", name), syntax_.span(node))
           .hint("text is compared by code point");
     }
-    case PG_QUERY__NODE__NODE_PARAM_REF: throw unsupported("a parameter", syntax_.span(node));
+    case PG_QUERY__NODE__NODE_PARAM_REF: return bind_parameter(*node.param_ref);
+    case PG_QUERY__NODE__NODE_GROUPING_FUNC: return bind_grouping_call(*node.grouping_func, block);
     case PG_QUERY__NODE__NODE_NAMED_ARG_EXPR: throw unsupported("an argument by name", syntax_.span(node));
     default: throw unsupported(upper_case(syntax_.text_of(syntax_.span(node))), syntax_.span(node));
   }
@@ -132,20 +133,44 @@ const Expr* Binder::bind_column(const PgQuery__ColumnRef& reference, const Block
   return value;
 }
 
-/// A row that is NULL in every column is taken for the padding of an outer join, and is NULL itself.
+/// On the optional side of an outer join, a row that is NULL in every column is taken for padding, and is NULL itself.
+
 const Expr* Binder::whole_row(const NamedRelation& relation, Span span) {
   if (relation.columns.empty()) throw unsupported("a row without fields", span);
+  if (relation.is_value) return make_.column(relation.columns[0].id, span);
   Schema schema;
-  ExprList fields;
+  ExprList values;
   ExprList are_null;
   for (const ResultColumn& column : relation.columns) {
-    const Expr* field = make_.column(column.id, span);
-    fields.push_back(make_.cast(field, settle(field->type)));
-    are_null.push_back(make_.is_null(field));
-    schema.push_back({column.name, fields.back()->type});
+    schema.push_back({column.name, make_.type_of(column.id)});
+    are_null.push_back(make_.is_null(values.emplace_back(make_.column(column.id, span))));
   }
-  const Expr* row = make_.call_as(Type::structure(std::move(schema)), "$struct", std::move(fields), span);
-  return make_.form(ExprKind::Case, {make_.all_of(are_null), make_.null(row->type), row}, span);
+  const Expr* row = make_.call_as(Type::structure(std::move(schema)), "$struct", std::move(values), span);
+  return relation.is_padded ? make_.form(ExprKind::Case, {make_.all_of(are_null), make_.null(row->type), row}, span)
+                            : row;
+}
+
+/// Like a quoted literal, it takes its type from where it is used.
+const Expr* Binder::bind_parameter(const PgQuery__ParamRef& parameter) {
+  const Span span = syntax_.span(parameter.location);
+  const Parameters& values = statement_.parameters;
+  if (parameter.number < 1 || parameter.number > std::ssize(values)) {
+    throw error(ErrorKind::InvalidQuery, "the parameter ${} has no value", parameter.number)
+        .at(span)
+        .hint("give --param VALUE once for each, in their order");
+  }
+  const std::optional<std::string>& value = values[static_cast<size_t>(parameter.number - 1)];
+  return make_.constant(value ? single_value(TypeId::Unknown, *value) : single_null(TypeId::Unknown), span);
+}
+
+std::vector<NamedExpr> Binder::fields_of(const Expr* value) {
+  if (value->type.id() != TypeId::Struct)
+    throw error(ErrorKind::TypeMismatch, "a value of type {} has no fields", value->type.name()).at(value->span);
+  std::vector<NamedExpr> fields;
+  for (const Field& field : value->type.fields())
+    fields.push_back(
+        {field.name, make_.call_as(field.type, "$field", {value, make_.integer(std::ssize(fields))}, value->span)});
+  return fields;
 }
 
 const Expr* Binder::field_of(const Expr* value, const Identifier& name) {

@@ -1,10 +1,8 @@
-// Tables, table functions and joins.
+// Tables and joins.
 
 #include <algorithm>
 
 #include "frontend/sql/binder.hpp"
-#include "logical/evaluate.hpp"
-#include "vector/value_text.hpp"
 
 namespace weft::sql {
 namespace {
@@ -17,12 +15,6 @@ Names side_by_side(Names left, const Names& right, Span span) {
     throw error(ErrorKind::LimitExceeded, "FROM joins more than {} tables", kMaxJoinedTables).at(span);
   }
   return left;
-}
-
-/// The format that a function such as `read_csv` reads, or nothing.
-std::string_view format_read_by(std::string_view function) {
-  if (function == "read_csv") return "csv";
-  return function == "read_json" || function == "read_ndjson" ? "json" : "";
 }
 
 const ResultColumn& join_column(const Identifier& name, const Names& side, std::string_view which) {
@@ -62,25 +54,42 @@ Binder::FromItem Binder::bind_from_item(const Node& node, Block& lateral, Block*
   }
 }
 
+std::vector<Identifier> Binder::path_of(const PgQuery__RangeVar& name) const {
+  std::vector<std::string_view> parts = {name.catalogname, name.schemaname, name.relname};
+  std::erase(parts, "");
+  return syntax_.path(parts, name.location);
+}
+
 Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
   try {
     if (const std::optional<std::string> file = syntax_.file_at(name.location)) {
       std::shared_ptr<const Table> table = catalog_.files().open_file(*file, "", {}, cancel_);
       return scan(table, {*file, table->name()}, name.alias);
     }
-    std::vector<std::string_view> parts = {name.catalogname, name.schemaname, name.relname};
-    std::erase(parts, "");
-    const std::vector<Identifier> path = syntax_.path(parts, name.location);
+    const std::vector<Identifier> path = path_of(name);
     for (const CommonTable* table = common_tables_; table && path.size() == 1; table = table->earlier) {
-      if (syntax_.name(table->syntax->ctename) == path[0].text)
-        return named(use_common_table(*table), {path[0].text}, name.alias);
+      if (table->name == path[0].text) return named(use_common_table(*table), {path[0].text}, name.alias);
     }
     if (!name.inh) throw unsupported("ONLY", {});
-    std::shared_ptr<const Table> table = catalog_.find_table(path, cancel_);
+
+    // A view does not see what was created after it under a name that it uses.
+    const LocalObject* local = catalog_.local().find(path);
+    if (local && local->kind != LocalObject::Kind::Index && (!view_ || view_->reads.contains(local->name))) {
+      local_reads_.insert(local->name);
+      std::vector<std::string> known_as = {catalog_.local().name(), local->name};
+      if (local->table) return scan(local->table, std::move(known_as), name.alias);
+      statement_.views_used.insert(local->name);
+      return named(use_view(*local, span_of(path)), std::move(known_as), name.alias);
+    }
+
+    const std::string key =
+        join(path, ".", [](const Identifier& part) { return quote(part.text, part.quoted ? '"' : '\''); });
+    std::shared_ptr<const Table>& table = statement_.tables[key];
+    if (!table) table = catalog_.find_table(path, cancel_);
     std::vector<std::string> known_as;
     if (path.size() == 1) known_as.push_back(table->source().name());
     for (const Identifier& part : path) known_as.push_back(part.text);
-    return scan(std::move(table), std::move(known_as), name.alias);
+    return scan(table, std::move(known_as), name.alias);
   } catch (const Error& failure) {
     throw failure.at(syntax_.span(name.location));
   }
@@ -97,62 +106,13 @@ Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<st
     scan.columns.push_back({query.columns.back().id, scan.columns.size(), column.not_null});
     if (column.in_primary_key) primary_key.insert(query.columns.back().id);
   }
+  for (const std::vector<size_t>& key : table->keys())
+    scan.keys.push_back(ColumnSet::of(key, [&](size_t i) { return query.columns[i].id; }));
   make_.arena().own(std::move(table));
   query.plan = make_.add(std::move(scan));
   FromItem item = named(std::move(query), std::move(path), alias);
   item.names.relations[0].primary_key = std::move(primary_key);
   return item;
-}
-
-Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range, Block& lateral) {
-  const Node& first = *range.functions[0]->list->items[0];
-  const Span span = syntax_.span(first);
-  if (range.n_functions > 1) throw unsupported("ROWS FROM with several functions", span);
-  if (range.n_coldeflist > 0) throw unsupported("a list of column types after a function", span);
-  if (first.node_case != PG_QUERY__NODE__NODE_FUNC_CALL) throw unsupported("this expression in FROM", span);
-  const PgQuery__FuncCall& call = *first.func_call;
-  const std::string name = function_name(call);
-
-  if (const std::string_view format = format_read_by(name); !format.empty()) {
-    if (range.ordinality) throw unsupported("WITH ORDINALITY on a file", span);
-    std::shared_ptr<const Table> table = open_file(call, format);
-    return scan(table, {table->name()}, range.alias);
-  }
-  Query query = series(name, bind({call.args, call.n_args}, lateral), span, lateral);
-  if (range.alias) query.columns[0].name = syntax_.name(range.alias->aliasname);
-  if (!range.ordinality) query.columns.pop_back();
-  return named(std::move(query), {name}, range.alias);
-}
-
-std::shared_ptr<const Table> Binder::open_file(const PgQuery__FuncCall& call, std::string_view format) {
-  const auto text_of = [&](const Node& node) {
-    Block block(make_, nullptr, {});
-    block.forbids_aggregates = "FROM";
-    const Expr* value = make_.cast(bind(node, block), TypeId::Text);
-    const ColumnPtr text = value->columns.empty() ? evaluate_constant(*value) : nullptr;
-    if (!text || text->is_null(0))
-      throw error(ErrorKind::InvalidQuery, "a file and its options must be constants").at(syntax_.span(node));
-    return std::string(text->text(0));
-  };
-  try {
-    std::vector<std::string> paths;
-    FileOpener::Options options;
-    for (const Node* arg : Nodes(call.args, call.n_args)) {
-      if (arg->node_case == PG_QUERY__NODE__NODE_NAMED_ARG_EXPR) {
-        options[arg->named_arg_expr->name] = text_of(*arg->named_arg_expr->arg);
-      } else if (arg->node_case != PG_QUERY__NODE__NODE_A_EXPR || paths.empty()) {
-        paths.push_back(text_of(*arg));
-      } else {
-        throw error(ErrorKind::InvalidQuery, "an option is written with =>, as in delimiter => ';'")
-            .at(syntax_.span(*arg));
-      }
-    }
-    if (paths.size() != 1)
-      throw error(ErrorKind::InvalidQuery, "{} takes one path, and then options by name", function_name(call));
-    return catalog_.files().open_file(paths[0], format, options, cancel_);
-  } catch (const Error& failure) {
-    throw failure.at(syntax_.span(call.location));
-  }
 }
 
 Binder::FromItem Binder::named(Query query, std::vector<std::string> path, const PgQuery__Alias* alias) {
@@ -176,6 +136,8 @@ Binder::FromItem Binder::bind_join(const PgQuery__JoinExpr& join, Block& lateral
   Block beside(make_, &lateral, left.names);
   const FromItem right = bind_from_item(*join.rarg, beside, outer);
   const Span span = syntax_.span(*join.rarg);
+  const bool keeps_left =
+      join.jointype == PG_QUERY__JOIN_TYPE__JOIN_LEFT || join.jointype == PG_QUERY__JOIN_TYPE__JOIN_FULL;
   const bool keeps_right =
       join.jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT || join.jointype == PG_QUERY__JOIN_TYPE__JOIN_FULL;
   if (keeps_right && right.plan->props.outer.intersects(left.plan->props.outputs)) {
@@ -191,6 +153,8 @@ Binder::FromItem Binder::bind_join(const PgQuery__JoinExpr& join, Block& lateral
     const ExprList on = join.quals ? conjuncts_of(bind_condition(*join.quals, "ON", block)) : ExprList();
     joined.plan = join_plans(join.jointype, left.plan, right.plan, on, block);
   }
+  for (size_t i = 0; i < left.names.relations.size() + right.names.relations.size(); ++i)
+    joined.names.relations[i].is_padded |= i < left.names.relations.size() ? keeps_right : keeps_left;
   return join.alias ? named({joined.plan, joined.names.columns}, {}, join.alias) : joined;
 }
 

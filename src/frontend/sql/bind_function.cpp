@@ -2,23 +2,12 @@
 
 #include <algorithm>
 
+#include "catalog/information_schema.hpp"
 #include "frontend/sql/binder.hpp"
 #include "functions/registry.hpp"
 
 namespace weft::sql {
 namespace {
-
-std::string standard_name(const Type& type) {
-  switch (type.id()) {
-    case TypeId::Decimal: return "numeric";
-    case TypeId::Time: return "time without time zone";
-    case TypeId::Timestamp: return "timestamp without time zone";
-    case TypeId::TimestampTz: return "timestamp with time zone";
-    case TypeId::Struct: return "record";
-    case TypeId::List: return standard_name(type.element()) + (type.element().id() == TypeId::List ? "" : "[]");
-    default: return type.name();
-  }
-}
 
 /// Where the optional parameter of this name is among all of a function's.
 size_t position_of(const std::string& name, const ScalarFunction& function, Span span) {
@@ -58,7 +47,8 @@ ExprList Binder::bind_arguments(const PgQuery__FuncCall& call, Block& block) {
 }
 
 const Expr* Binder::special_function(const std::string& name, ExprList args, Span span) {
-  if (args.empty() && name == "statement_timestamp") return now(span);
+  if (args.empty() && (name == "now" || name == "transaction_timestamp" || name == "statement_timestamp"))
+    return now(span);
   if (args.size() == 4 && name == "overlaps") {
     for (const size_t end : {1U, 3U}) {
       if (args[end]->type == TypeId::Interval) args[end] = apply_operator("+", {args[end - 1], args[end]}, span);

@@ -174,7 +174,7 @@ const Expr* Binder::bind_quantified_list(const PgQuery__AExpr& operation, const 
   if (const Expr* found = name == (for_all ? "<>" : "=") ? make_.try_call("$in", {probe, list}, span) : nullptr) {
     return for_all ? make_.negation(found) : found;
   }
-  Query elements = series("unnest", {list}, span, block);
+  Query elements = rows_of("unnest", {list}, span, block);
   elements.columns.pop_back();
   const Expr* answer = quantified(name, for_all, {probe}, elements, span, block);
   return make_.form(ExprKind::Case, {make_.is_null(list), make_.null(TypeId::Boolean), answer}, span);

@@ -1,4 +1,4 @@
-// WITH, VALUES and set operations.
+// VALUES and set operations.
 
 #include <algorithm>
 
@@ -25,14 +25,15 @@ void collect_operands(const PgQuery__SelectStmt& select, bool all, std::vector<c
   }
 }
 
-std::vector<Type> types_of(const Query& query, const ExprFactory& make) {
+}  // namespace
+
+std::vector<Type> Binder::types_of(const Query& query) const {
   std::vector<Type> types;
-  for (const ResultColumn& column : query.columns) types.push_back(make.type_of(column.id));
+  for (const ResultColumn& column : query.columns) types.push_back(make_.type_of(column.id));
   return types;
 }
 
-/// Widens `types` to hold another operand's columns too.
-void widen(std::vector<Type>& types, const std::vector<Type>& more, Span span) {
+void Binder::widen(std::vector<Type>& types, const std::vector<Type>& more, Span span) {
   if (types.size() != more.size()) {
     throw error(ErrorKind::InvalidQuery, "the two sides of a set operation have {} and {} columns", types.size(),
                 more.size())
@@ -50,19 +51,6 @@ void widen(std::vector<Type>& types, const std::vector<Type>& more, Span span) {
   }
 }
 
-}  // namespace
-
-Query Binder::bind_statement(const Select& statement) {
-  Query query = settled(bind_operand(statement, nullptr));
-  // A definition that reads no outer column is valid anywhere, so all stand at the root, in the order of their binding.
-  for (auto table = all_common_tables_.rbegin(); table != all_common_tables_.rend(); ++table) {
-    if (!table->shared_as) continue;
-    query.plan =
-        make_.add(With{{{table->query.plan, query.plan}}, *table->shared_as, syntax_.name(table->syntax->ctename)});
-  }
-  return query;
-}
-
 Query Binder::bind_query(const Node& node, Block* outer) {
   if (node.node_case != PG_QUERY__NODE__NODE_SELECT_STMT) throw unsupported("a statement that changes data", {});
   return settled(bind_operand(*node.select_stmt, outer));
@@ -70,9 +58,11 @@ Query Binder::bind_query(const Node& node, Block* outer) {
 
 Query Binder::bind_operand(const Select& select, Block* outer) {
   cancel_.check();
-  if (++queries_bound_ > kMaxQueries)
+  if (++statement_.queries_bound > kMaxQueries)
     throw error(ErrorKind::LimitExceeded, "the statement has more than {} subqueries", kMaxQueries);
-  if (select.into_clause) throw unsupported("SELECT INTO", syntax_.span(select.into_clause->rel->location));
+  if (select.into_clause)
+    throw unsupported("SELECT INTO", syntax_.span(select.into_clause->rel->location))
+        .hint("write CREATE TABLE t AS SELECT ...");
   if (select.n_locking_clause > 0) throw unsupported("locking rows with FOR UPDATE or FOR SHARE", {});
 
   const CommonTable* enclosing = common_tables_;
@@ -81,8 +71,11 @@ Query Binder::bind_operand(const Select& select, Block* outer) {
   if (select.n_values_lists == 0 && !select.larg) {
     query = bind_select(select, outer);
   } else {
+    Block rows(make_, outer, {});
+    rows.forbids_aggregates = "VALUES";
+    const auto bind_value = [&](const Node& node, size_t /*column*/) { return bind(node, rows); };
     query = select.larg ? bind_set_operation(select, outer)
-                        : bind_values({select.values_lists, select.n_values_lists}, outer);
+                        : bind_values({select.values_lists, select.n_values_lists}, rows, bind_value);
     Block block(make_, outer, {.columns = query.columns});
     block.forbids_aggregates = "this ORDER BY";
     Output output;
@@ -113,52 +106,17 @@ Query Binder::with_types(Query query, std::span<const Type> types) {
 }
 
 Query Binder::settled(Query query) {
-  std::vector<Type> types = types_of(query, make_);
+  std::vector<Type> types = types_of(query);
   std::ranges::transform(types, types.begin(), settle);
   return with_types(std::move(query), types);
 }
 
-void Binder::bind_with(const PgQuery__WithClause& with, Block* outer) {
-  if (with.recursive) throw unsupported("WITH RECURSIVE", syntax_.span(with.location));
-  const CommonTable* enclosing = common_tables_;
-  for (const Node* node : Nodes(with.ctes, with.n_ctes)) {
-    const PgQuery__CommonTableExpr& definition = *node->common_table_expr;
-    const std::string name = syntax_.name(definition.ctename);
-    for (const CommonTable* other = common_tables_; other != enclosing; other = other->earlier) {
-      if (syntax_.name(other->syntax->ctename) != name) continue;
-      throw error(ErrorKind::AmbiguousName, "WITH defines \"{}\" twice", printable(name)).at(syntax_.span(*node));
-    }
-    CommonTable table{common_tables_, &definition, outer, bind_query(*definition.ctequery, outer)};
-    rename(table.query.columns, {definition.aliascolnames, definition.n_aliascolnames}, name);
-    if (table.query.plan->props.outer.empty()) table.shared_as = make_.new_with_id();
-    common_tables_ = &all_common_tables_.emplace_back(std::move(table));
-  }
-}
-
-Query Binder::use_common_table(const CommonTable& table) {
-  Query query = table.query;
-  if (!table.shared_as) {
-    const CommonTable* current = std::exchange(common_tables_, table.earlier);
-    query = bind_query(*table.syntax->ctequery, table.outer);
-    common_tables_ = current;
-    for (size_t i = 0; i < query.columns.size(); ++i) query.columns[i].name = table.query.columns[i].name;
-    return query;
-  }
-  Reuse reuse{{}, *table.shared_as, syntax_.name(table.syntax->ctename)};
-  for (ResultColumn& column : query.columns) {
-    const ColumnId source = std::exchange(column.id, make_.new_column(column.name, make_.type_of(column.id)));
-    reuse.columns.push_back({column.id, source});
-  }
-  query.plan = make_.add(std::move(reuse));
-  return query;
-}
-
-Query Binder::bind_values(Nodes rows, Block* outer) {
-  Block block(make_, outer, {});
-  block.forbids_aggregates = "VALUES";
+Query Binder::bind_values(Nodes rows, Block& block, FunctionRef<const Expr*(const Node&, size_t)> bind_value) {
   std::vector<ExprList> columns(rows[0]->list->n_items);
   for (const Node* row : rows) {
-    const ExprList values = bind({row->list->items, row->list->n_items}, block);
+    ExprList values;
+    for (const Node* item : Nodes(row->list->items, row->list->n_items))
+      values.push_back(bind_value(*item, values.size()));
     if (values.size() != columns.size()) {
       throw error(ErrorKind::InvalidQuery, "this row has {} values, but the first has {}", values.size(),
                   columns.size())
@@ -197,12 +155,17 @@ Query Binder::bind_set_operation(const Select& select, Block* outer) {
   std::vector<const Select*> sides;
   collect_operands(select, select.all, sides);
   std::vector<Query> operands;
-  std::vector<Type> types;
+  std::vector<Span> places;
   for (const Select* side : sides) {
-    const std::vector<Type> more = types_of(operands.emplace_back(bind_operand(*side, outer)), make_);
-    if (operands.size() == 1) types = more;
-    widen(types, more, side->n_target_list > 0 ? syntax_.span(*side->target_list[0]) : Span());
+    operands.push_back(bind_operand(*side, outer));
+    places.push_back(side->n_target_list > 0 ? syntax_.span(*side->target_list[0]) : Span());
   }
+  return set_operation(select, std::move(operands), places);
+}
+
+Query Binder::set_operation(const Select& select, std::vector<Query> operands, std::span<const Span> places) {
+  std::vector<Type> types = types_of(operands[0]);
+  for (size_t i = 0; i < operands.size(); ++i) widen(types, types_of(operands[i]), places.empty() ? Span() : places[i]);
   std::ranges::transform(types, types.begin(), settle);
   for (Query& operand : operands) operand = with_types(std::move(operand), types);
 

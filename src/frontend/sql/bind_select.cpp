@@ -16,6 +16,12 @@ bool is_star(const Node& node) {
          node.column_ref->fields[node.column_ref->n_fields - 1]->node_case == PG_QUERY__NODE__NODE_A_STAR;
 }
 
+bool is_star_of_value(const Node& node) {
+  return node.node_case == PG_QUERY__NODE__NODE_A_INDIRECTION &&
+         node.a_indirection->indirection[node.a_indirection->n_indirection - 1]->node_case ==
+             PG_QUERY__NODE__NODE_A_STAR;
+}
+
 bool is_bare_name(const Node& node) {
   return node.node_case == PG_QUERY__NODE__NODE_COLUMN_REF && node.column_ref->n_fields == 1 && !is_star(node);
 }
@@ -28,7 +34,6 @@ bool is_plain_distinct(const PgQuery__SelectStmt& select) {
 }  // namespace
 
 Query Binder::bind_select(const Select& select, Block* outer) {
-  if (select.n_window_clause > 0) throw unsupported("WINDOW", syntax_.span(*select.window_clause[0]));
   auto [plan, names] = bind_from({select.from_clause, select.n_from_clause}, outer);
   Block block(make_, outer, std::move(names));
   block.forbids_aggregates = "WHERE";
@@ -36,24 +41,25 @@ Query Binder::bind_select(const Select& select, Block* outer) {
     plan = block.filter(plan, conjuncts_of(bind_condition(*select.where_clause, "WHERE", block)));
 
   block.forbids_aggregates = {};
-  block.allows_series = true;
+  block.named_windows = {select.window_clause, select.n_window_clause};
+  block.allowed = {.windows = true, .rows = true};
   Output output{bind_targets({select.target_list, select.n_target_list}, block)};
-  block.allows_series = false;
-  std::vector<NamedExpr> keys;
-  for (const Node* key : Nodes(select.group_clause, select.n_group_clause)) bind_group_key(*key, output, block, keys);
+  block.allowed = {};
+  const Grouping grouping = bind_grouping(select, output, block);
   const Expr* having =
       select.having_clause ? bind_condition(*select.having_clause, "HAVING", block) : make_.boolean(true);
+  block.allowed = {.windows = true};
   bind_ordering(select, output, block);
 
-  if (select.having_clause || !keys.empty() || block.has_aggregates()) {
+  if (select.having_clause || select.n_group_clause > 0 || block.has_aggregates()) {
     std::vector<const Expr**> above = {&having};
     for (NamedExpr& column : output.columns) above.push_back(&column.value);
     for (NamedExpr& key : output.distinct_on) above.push_back(&key.value);
     for (OrderItem& item : output.order) above.push_back(&item.key.value);
-    plan = block.group(plan, std::move(keys), above);
+    plan = block.group(plan, grouping, std::move(above));
     plan = block.filter(plan, conjuncts_of(having));
   }
-  return finish(select, plan, output, block);
+  return finish(select, block.compute_windows(plan), output, block);
 }
 
 std::vector<NamedExpr> Binder::bind_targets(Nodes targets, Block& block) {
@@ -63,6 +69,12 @@ std::vector<NamedExpr> Binder::bind_targets(Nodes targets, Block& block) {
     if (columns.size() >= kMaxColumns) {
       throw error(ErrorKind::LimitExceeded, "the select list has more than {} columns", kMaxColumns)
           .at(syntax_.span(*node));
+    }
+    if (is_star_of_value(*target.val)) {
+      PgQuery__AIndirection before_star = *target.val->a_indirection;
+      --before_star.n_indirection;
+      std::ranges::move(fields_of(bind_indirection(before_star, block)), std::back_inserter(columns));
+      continue;
     }
     if (!is_star(*target.val)) {
       const Expr* value = bind(*target.val, block);
@@ -97,6 +109,7 @@ std::string Binder::column_name(const Node& node, const Block& block) {
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_COLUMN_REF: {
       const std::vector<Identifier> path = path_of(*node.column_ref);
+
       const Scope::Found found = block.scope().resolve(path);
       return found.fields.empty() ? found.column->name : path.back().text;
     }
@@ -111,6 +124,7 @@ std::string Binder::column_name(const Node& node, const Block& block) {
     }
     case PG_QUERY__NODE__NODE_SUB_LINK: {
       if (node.sub_link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) return "exists";
+      if (node.sub_link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) return "array";
       return subquery_names_.contains(node.sub_link) ? subquery_names_[node.sub_link] : std::string(kNoName);
     }
     case PG_QUERY__NODE__NODE_FUNC_CALL: return function_name(*node.func_call);
@@ -122,6 +136,7 @@ std::string Binder::column_name(const Node& node, const Block& block) {
       if (node.a_expr->kind != PG_QUERY__A__EXPR__KIND__AEXPR_NULLIF) return std::string(kNoName);
       [[fallthrough]];
     case PG_QUERY__NODE__NODE_COALESCE_EXPR:
+    case PG_QUERY__NODE__NODE_GROUPING_FUNC:
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR:
     case PG_QUERY__NODE__NODE_SQLVALUE_FUNCTION: return lower_case(syntax_.text_of(syntax_.span(node)));
     default: return std::string(kNoName);
@@ -148,19 +163,13 @@ std::optional<NamedExpr> Binder::find_output(const Node& node, const Output& out
   return *found[0];
 }
 
-void Binder::bind_group_key(const Node& node, const Output& output, Block& block, std::vector<NamedExpr>& keys) {
-  if (node.node_case == PG_QUERY__NODE__NODE_GROUPING_SET)
-    throw unsupported("ROLLUP, CUBE or GROUPING SETS", syntax_.span(node));
-  if (node.node_case == PG_QUERY__NODE__NODE_ROW_EXPR &&
-      node.row_expr->row_format == PG_QUERY__COERCION_FORM__COERCE_IMPLICIT_CAST) {
-    for (const Node* key : Nodes(node.row_expr->args, node.row_expr->n_args)) bind_group_key(*key, output, block, keys);
-    return;
-  }
+NamedExpr Binder::bind_group_key(const Node& node, const Output& output, Block& block) {
   // Here, unlike in ORDER BY, a column of the input comes before one of the output.
   const bool names_input = is_bare_name(node) && block.scope().names().find_column(path_of(*node.column_ref)[0]);
   const std::optional<NamedExpr> column = names_input ? std::nullopt : find_output(node, output, "GROUP BY");
-  keys.push_back(column ? *column : NamedExpr{"key", bind(node, block)});
-  block.refuse_aggregates(*keys.back().value, "GROUP BY");
+  NamedExpr key = column ? *column : NamedExpr{"key", bind(node, block)};
+  block.refuse_aggregates(*key.value, "GROUP BY");
+  return key;
 }
 
 SortOrder Binder::sort_order(const PgQuery__SortBy& item, Span span) {
@@ -204,29 +213,43 @@ Query Binder::finish(const Select& select, const Plan* plan, const Output& outpu
 
   if (is_plain_distinct(select)) plan = make_.distinct(plan, query.outputs());
   if (next != ids.end()) plan = make_.add(TopN{plan, ColumnSet({next, ids.end()}), order, {.count = 1}});
-  if (!order.empty()) plan = make_.add(Sort{plan, order});
-
-  if (select.limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES) {
-    throw unsupported("FETCH with WITH TIES", select.limit_count ? syntax_.span(*select.limit_count) : Span());
-  }
-  const std::optional<uint64_t> offset = bind_row_count(select.limit_offset, "OFFSET", block.outer());
-  const std::optional<uint64_t> count = bind_row_count(select.limit_count, "LIMIT", block.outer());
-  if (offset || count) plan = make_.add(Limit{plan, {offset.value_or(0), count.value_or(RowRange::kAll)}});
-  query.plan = make_.project(plan, query.outputs(), {});
+  query.plan = make_.project(bind_limit(select, plan, order, block.outer()), query.outputs(), {});
   return query;
 }
 
-std::optional<uint64_t> Binder::bind_row_count(const Node* node, std::string_view clause, Block* outer) {
-  if (!node) return std::nullopt;
+/// Sorts the rows, and keeps those that are asked for.
+const Plan* Binder::bind_limit(const Select& select, const Plan* plan, const std::vector<SortKey>& order,
+                               Block* outer) {
+  const auto sorted = [&](const Plan* rows) { return order.empty() ? rows : make_.add(Sort{rows, order}); };
+  if (!select.limit_offset && !select.limit_count) return sorted(plan);
   Block block(make_, outer, {});
+  const Expr* offset = bind_row_count(select.limit_offset, "OFFSET", 0, block);
+  const Expr* count = bind_row_count(select.limit_count, "LIMIT", RowRange::kAll, block);
+  const bool with_ties = select.limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;
+  if (offset->is_constant() && count->is_constant() && !with_ties) {
+    const auto number = [](const Expr* constant) { return static_cast<uint64_t>(constant->value->at<int64_t>(0)); };
+    return make_.add(Limit{sorted(plan), {number(offset), number(count)}});
+  }
+
+  // Ties, or a count that only the run can know: the rows are numbered, and filtered.
+  const WindowCall number = window_call(WindowKind::RowNumber, TypeId::BigInt, 0, {});
+  const WindowCall rank = window_call(with_ties ? WindowKind::Rank : WindowKind::RowNumber, TypeId::BigInt, 0, {});
+  const ExprList tests = {make_.call(">", {count, make_.integer(0)}),
+                          make_.call(">", {make_.column(number.id), offset}),
+                          make_.call("<=", {make_.call("-", {make_.column(rank.id), offset}), count})};
+  return sorted(block.filter(make_.add(Window{plan, {}, order, {number, rank}}), tests));
+}
+
+const Expr* Binder::bind_row_count(const Node* node, std::string_view clause, uint64_t otherwise, Block& block) {
+  const Expr* fallback = make_.integer(static_cast<int64_t>(otherwise));
+  if (!node) return fallback;
   block.forbids_aggregates = clause;
   const Span span = syntax_.span(*node);
-  const Expr* count = make_.cast(bind(*node, block), TypeId::BigInt, span);
-  if (!count->columns.empty()) throw unsupported(fmt::format("{} with anything but a constant", clause), span);
-  const ColumnPtr value = evaluate_constant(*count);
-  if (value->is_null(0)) return std::nullopt;
-  if (value->at<int64_t>(0) < 0) throw error(ErrorKind::InvalidValue, "{} must not be negative", clause).at(span);
-  return std::min(static_cast<uint64_t>(value->at<int64_t>(0)), RowRange::kAll);
+  const Expr* count = make_.form(ExprKind::Coalesce, {make_.cast(bind(*node, block), TypeId::BigInt, span), fallback});
+  if (!count->columns.empty()) return make_.call("$row_count", {count}, span);
+  const int64_t value = evaluate_constant(*count)->at<int64_t>(0);
+  if (value < 0) throw error(ErrorKind::InvalidValue, "{} must not be negative", clause).at(span);
+  return make_.integer(std::min<int64_t>(value, RowRange::kAll));
 }
 
 }  // namespace weft::sql

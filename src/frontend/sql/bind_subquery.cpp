@@ -19,16 +19,23 @@ const Expr* Binder::bind_subquery(const PgQuery__SubLink& link, Block& block) {
       const std::string name = link.n_oper_name > 0 ? syntax_.name(*link.oper_name[link.n_oper_name - 1]) : "=";
       return quantified(name, link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__ALL_SUBLINK, probe, query, span, block);
     }
-    case PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK:
+    default:
       if (query.columns.size() != 1) {
         throw error(ErrorKind::InvalidQuery, "a subquery used as a value must have one column, not {}",
                     query.columns.size())
             .at(span);
       }
+      if (link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) return as_list(query, span, block);
       subquery_names_[&link] = query.columns[0].name;
       return single_row(query, span, block)[0];
-    default: throw unsupported("ARRAY of a subquery", span).hint("use (SELECT array_agg(x) FROM ...)");
   }
+}
+
+const Expr* Binder::as_list(const Query& query, Span span, Block& block) {
+  const AggregateCall all = make_.aggregate_call("array_agg", {query.columns[0].id});
+  block.add_subquery({JoinType::Inner, make_.add(Aggregate{query.plan, {}, {all}})});
+  return make_.form(ExprKind::Coalesce,
+                    {make_.column(all.id, span), make_.constant(single_value(all.signature.result, ListRef{}))}, span);
 }
 
 /// The values of the query's one row, or NULLs if it has none. More rows are an error, but only where a value is read.

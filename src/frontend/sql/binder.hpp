@@ -3,6 +3,7 @@
 #include <list>
 
 #include "catalog/catalog.hpp"
+#include "frontend/scope/command.hpp"
 #include "frontend/sql/block.hpp"
 #include "frontend/sql/syntax.hpp"
 
@@ -11,10 +12,24 @@ namespace weft::sql {
 /// Turns one statement's parse tree into a logical plan. Each `bind_*.cpp` holds one group of its methods.
 class Binder {
  public:
-  Binder(const Syntax& syntax, const Catalog& catalog, PlanFactory& make, CancelToken& cancel)
-      : syntax_(syntax), catalog_(catalog), make_(make), cancel_(cancel) {}
+  /// What the binders of a statement and of the views in it have in common.
+  struct Statement {
+    Catalog& catalog;
+    const Parameters& parameters;
+    PlanFactory& make;
+    CancelToken& cancel;
+    std::optional<int64_t> now;
+    std::vector<With> definitions;                               // each still without its body
+    std::map<std::string, std::shared_ptr<const Table>> tables;  // by the name that found them
+    std::set<std::string> views_used;
+    size_t view_depth = 0;
+    size_t queries_bound = 0;
+  };
 
-  Query bind_statement(const PgQuery__SelectStmt& statement);
+  Binder(const Syntax& syntax, Statement& statement, const LocalObject* view = nullptr)
+      : syntax_(syntax), statement_(statement), view_(view) {}
+
+  Command bind_statement(const PgQuery__RawStmt& raw);
 
  private:
   using Select = PgQuery__SelectStmt;
@@ -23,9 +38,11 @@ class Binder {
   struct CommonTable {
     const CommonTable* earlier;
     const PgQuery__CommonTableExpr* syntax;
-    Block* outer;
-    Query query;
-    std::optional<uint32_t> shared_as;  // empty if it is correlated, and so is bound anew for each use
+    std::string name;
+    bool is_recursive = false;
+    Block* outer = nullptr;
+    Query query{};
+    std::optional<uint32_t> shared_as;  // empty if it is bound anew for each use, as a correlated one is
   };
 
   struct FromItem {
@@ -45,16 +62,53 @@ class Binder {
     std::vector<NamedExpr> distinct_on;
   };
 
-  // bind_query.cpp: WITH, VALUES and set operations.
+  // bind_statement.cpp
+  Command bind_command(const Node& node, const PgQuery__RawStmt& raw);
+  static Error refused_statement(std::string_view name);
+  Command bind_explain(const PgQuery__ExplainStmt& statement, const PgQuery__RawStmt& raw);
+  Query description_of(const Query& query);
+  Query bind_show(std::string_view name);
+  Command::Set bind_set(const PgQuery__VariableSetStmt& statement);
+  Command bind_copy(const PgQuery__CopyStmt& statement);
+
+  // bind_create.cpp
+  std::string new_name(const PgQuery__RangeVar& name, bool may_exist) const;
+  const LocalObject& local_object(std::span<const Identifier> path, LocalObject::Kind kind) const;
+  LocalTable::Declaration bind_declaration(const PgQuery__ColumnDef& column);
+  ColumnPtr bind_default(const Node& node, const LocalTable::Declaration& column);
+  Command bind_create_table(const PgQuery__CreateStmt& statement);
+  Command bind_create_table_as(const PgQuery__CreateTableAsStmt& statement);
+  Command bind_create_view(const PgQuery__ViewStmt& statement, std::string_view text);
+  Command bind_create_index(const PgQuery__IndexStmt& statement);
+  Command bind_drop(const PgQuery__DropStmt& statement, const PgQuery__RawStmt& raw);
+
+  // bind_insert.cpp
+  static size_t column_index(const Table& table, const Identifier& name);
+  const Expr* stored_as(const Expr* value, const LocalTable::Declaration& column);
+  Command bind_insert(const PgQuery__InsertStmt& statement);
+
+  // bind_with.cpp: WITH and views.
+  Query with_definitions(Query query);
+  void bind_with(const PgQuery__WithClause& with, Block* outer);
+  Query bind_common_table(const CommonTable& table);
+  Query bind_recursion(const CommonTable& table, const Select& select);
+  Query with_own_columns(Query query);
+  Query use_common_table(const CommonTable& table);
+  Query bind_view(const PgQuery__ViewStmt& view);
+  Query use_view(const LocalObject& view, Span span);
+
+  // bind_query.cpp: VALUES and set operations.
   Query bind_query(const Node& node, Block* outer);
   /// Leaves a column of literals without a type, for a set operation to choose one.
   Query bind_operand(const Select& select, Block* outer);
   Query with_types(Query query, std::span<const Type> types);
   Query settled(Query query);
-  void bind_with(const PgQuery__WithClause& with, Block* outer);
-  Query use_common_table(const CommonTable& table);
-  Query bind_values(Nodes rows, Block* outer);
+  std::vector<Type> types_of(const Query& query) const;
+  /// Widens `types` to hold another operand's columns too.
+  static void widen(std::vector<Type>& types, const std::vector<Type>& more, Span span);
+  Query bind_values(Nodes rows, Block& block, FunctionRef<const Expr*(const Node&, size_t column)> bind_value);
   Query bind_set_operation(const Select& select, Block* outer);
+  Query set_operation(const Select& select, std::vector<Query> operands, std::span<const Span> places);
   Query union_all(std::vector<Query> operands);
   Query intersect_or_except(const Select& select, std::vector<Query> operands);
 
@@ -63,19 +117,44 @@ class Binder {
   std::vector<NamedExpr> bind_targets(Nodes targets, Block& block);
   std::string column_name(const Node& node, const Block& block);
   std::optional<NamedExpr> find_output(const Node& node, const Output& output, std::string_view clause);
-  void bind_group_key(const Node& node, const Output& output, Block& block, std::vector<NamedExpr>& keys);
+  NamedExpr bind_group_key(const Node& node, const Output& output, Block& block);
   void bind_ordering(const Select& select, Output& output, Block& block);
   static SortOrder sort_order(const PgQuery__SortBy& item, Span span);
   Query finish(const Select& select, const Plan* plan, const Output& output, Block& block);
-  std::optional<uint64_t> bind_row_count(const Node* node, std::string_view clause, Block* outer);
+  const Plan* bind_limit(const Select& select, const Plan* plan, const std::vector<SortKey>& order, Block* outer);
+  const Expr* bind_row_count(const Node* node, std::string_view clause, uint64_t otherwise, Block& block);
+
+  // bind_grouping.cpp
+  Grouping bind_grouping(const Select& select, const Output& output, Block& block);
+  std::vector<Grouping::Set> bind_sets(const Node& node, const Output& output, Block& block, Grouping& grouping);
+  const Expr* bind_grouping_call(const PgQuery__GroupingFunc& call, Block& block);
+  Block::AggregateUse bind_aggregate(const PgQuery__FuncCall& call, const AggregateFunction& function, Span span,
+                                     Block& block);
+
+  // bind_window.cpp
+  const Expr* bind_window_call(const PgQuery__FuncCall& call, const std::string& name, Span span, Block& block);
+  Block::WindowUse window_function(const std::string& name, ExprList args, Span span);
+  WindowCall window_call(WindowKind kind, const Type& result, size_t args, Span span);
+  void bind_frame(const PgQuery__WindowDef& window, Block::WindowUse& use, Block& block);
+  const Expr* frame_offset(const Node& node, const Type& type, Block& block);
+  ExprList bind_reach(const Node& node, bool precedes, const Block::WindowUse& use, Block& block);
+
+  // bind_rows.cpp: functions that give rows. The last column of such a query is each row's number.
+  static bool gives_rows(std::string_view name);
+  Query rows_of(const std::string& name, ExprList args, Span span, Block& block);
+  const Expr* bind_rows_in_select(const PgQuery__FuncCall& call, const std::string& name, Span span, Block& block);
+  Query bind_rows_in_from(const Node& node, Block& lateral);
+  FromItem bind_table_function(const PgQuery__RangeFunction& range, Block& lateral);
+  std::shared_ptr<const Table> open_file(const PgQuery__FuncCall& call, std::string_view format);
+  /// Null if it is no constant.
+  ColumnPtr bind_constant(const Node& node, const Type& type, std::string_view place);
 
   // bind_from.cpp: tables and joins. `lateral` has the names to the left, which only some items may use.
   FromItem bind_from(Nodes items, Block* outer);
   FromItem bind_from_item(const Node& node, Block& lateral, Block* outer);
   FromItem bind_table(const PgQuery__RangeVar& name);
   FromItem scan(std::shared_ptr<const Table> table, std::vector<std::string> path, const PgQuery__Alias* alias);
-  FromItem bind_table_function(const PgQuery__RangeFunction& range, Block& lateral);
-  std::shared_ptr<const Table> open_file(const PgQuery__FuncCall& call, std::string_view format);
+  std::vector<Identifier> path_of(const PgQuery__RangeVar& name) const;
   FromItem named(Query query, std::vector<std::string> path, const PgQuery__Alias* alias);
   void rename(std::vector<ResultColumn>& columns, Nodes names, std::string_view owner);
   FromItem bind_join(const PgQuery__JoinExpr& join, Block& lateral, Block* outer);
@@ -93,7 +172,9 @@ class Binder {
   std::vector<Identifier> path_of(const PgQuery__ColumnRef& reference) const;
   const Expr* bind_column(const PgQuery__ColumnRef& reference, const Block& block);
   const Expr* whole_row(const NamedRelation& relation, Span span);
+  const Expr* bind_parameter(const PgQuery__ParamRef& parameter);
   const Expr* field_of(const Expr* value, const Identifier& name);
+  std::vector<NamedExpr> fields_of(const Expr* value);
   const Expr* bind_indirection(const PgQuery__AIndirection& indirection, Block& block);
   const Expr* bind_slice(const Expr* list, Nodes subscripts, Block& block);
   const Expr* bind_connective(const PgQuery__BoolExpr& connective, Block& block);
@@ -116,12 +197,10 @@ class Binder {
   // bind_call.cpp
   const Expr* bind_call(const PgQuery__FuncCall& call, Block& block);
   const Expr* apply_function(const std::string& name, const ExprList& args, Span span);
-  const Expr* bind_aggregate(const PgQuery__FuncCall& call, const AggregateFunction& function, Span span, Block& block);
+  static Error wrong_arguments(std::string_view name, const ExprList& args, Span span);
   const Expr* bind_clock(const PgQuery__SQLValueFunction& function);
   const Expr* now(Span span);
   std::string function_name(const PgQuery__FuncCall& call) const;
-  /// The rows of `unnest` or `generate_series`: their value, then their number.
-  Query series(const std::string& name, ExprList args, Span span, Block& block);
 
   // bind_function.cpp
   ExprList bind_arguments(const PgQuery__FuncCall& call, Block& block);
@@ -130,11 +209,14 @@ class Binder {
 
   // bind_subquery.cpp
   const Expr* bind_subquery(const PgQuery__SubLink& link, Block& block);
+  const Expr* as_list(const Query& query, Span span, Block& block);
   ExprList single_row(const Query& query, Span span, Block& block);
   const Expr* quantified(std::string_view name, bool for_all, const ExprList& probe, const Query& rows, Span span,
                          Block& block);
 
   // bind_cast.cpp
+  /// Without its size, unless it is a decimal.
+  Type bind_type(const PgQuery__TypeName& written) const;
   const Expr* bind_cast(const PgQuery__TypeCast& cast, Block& block);
   static std::optional<TypeId> find_type(std::string_view name);
   const Expr* with_precision(const Expr* time, int digits, Span span);
@@ -142,14 +224,16 @@ class Binder {
   const Expr* bind_list_as(const Node& node, const Type& type, Block& block);
 
   const Syntax& syntax_;
-  const Catalog& catalog_;
-  PlanFactory& make_;
-  CancelToken& cancel_;
+  Statement& statement_;
+  Catalog& catalog_ = statement_.catalog;
+  PlanFactory& make_ = statement_.make;
+  CancelToken& cancel_ = statement_.cancel;
+  const LocalObject* view_;                     // whose definition this binds
+  std::set<std::string> local_reads_;           // not counting those of the views that it reads
+  std::vector<uint32_t> recursions_;            // whose steps are being bound
   const CommonTable* common_tables_ = nullptr;  // the innermost in scope
   std::list<CommonTable> all_common_tables_;
   std::unordered_map<const PgQuery__SubLink*, std::string> subquery_names_;  // of the one column of each
-  std::optional<int64_t> now_;
-  size_t queries_bound_ = 0;
 };
 
 }  // namespace weft::sql

@@ -7,15 +7,6 @@
 namespace weft::sql {
 namespace {
 
-bool interchangeable(const Expr* a, const Expr* b) { return a == b || (!a->is_volatile && same(*a, *b)); }
-
-bool same_aggregate(const Block::AggregateUse& a, const Block::AggregateUse& b) {
-  return a.call.function == b.call.function && a.call.distinct == b.call.distinct &&
-         a.call.filter.has_value() == b.call.filter.has_value() &&
-         std::ranges::equal(a.call.order, b.call.order, {}, &SortKey::order, &SortKey::order) &&
-         std::ranges::equal(a.inputs, b.inputs, interchangeable);
-}
-
 /// The expression with NULL, for the rows that do not reach it, in place of each part that can fail on those rows.
 const Expr* only_where(const Expr* reached, const Expr* expr, const ColumnSet& rows, ExprFactory& make) {
   if (!expr->can_fail) return expr;
@@ -33,39 +24,6 @@ void Block::add_subquery(Subquery subquery) {
     subquery_of_[id] = subqueries_.size();
   }
   subqueries_.push_back(std::move(subquery));
-}
-
-bool Block::owns_any(const ColumnSet& columns) const {
-  const auto wanted = [&](const ResultColumn& column) { return columns.contains(column.id); };
-  const Names& names = scope_.names();
-  return std::ranges::any_of(names.columns, wanted) ||
-         std::ranges::any_of(names.relations,
-                             [&](const NamedRelation& each) { return std::ranges::any_of(each.columns, wanted); }) ||
-         std::ranges::any_of(columns, [&](ColumnId id) { return subquery_of_.contains(id); });
-}
-
-const Expr* Block::add_aggregate(AggregateUse use) {
-  const Span span = use.call.span;
-  const ColumnSet reads = columns_of(use.inputs);
-  Block* owner = this;
-  while (owner && !owner->owns_any(reads)) owner = owner->outer_;
-  if (!owner) owner = this;
-  if (!owner->forbids_aggregates.empty()) {
-    throw error(ErrorKind::InvalidQuery, "an aggregate is not allowed in {}", owner->forbids_aggregates).at(span);
-  }
-  for (const Expr* input : use.inputs) owner->refuse_aggregates(*input, "another aggregate");
-  for (const AggregateUse& earlier : owner->aggregates_) {
-    if (same_aggregate(earlier, use)) return make_.column(earlier.call.id, span);
-  }
-  return make_.column(owner->aggregates_.emplace_back(std::move(use)).call.id, span);
-}
-
-void Block::refuse_aggregates(const Expr& expr, std::string_view place) const {
-  const ColumnSet reads = expr.columns | subquery_inputs(expr);
-  for (const AggregateUse& use : aggregates_) {
-    if (reads.contains(use.call.id))
-      throw error(ErrorKind::InvalidQuery, "an aggregate is not allowed in {}", place).at(use.call.span);
-  }
 }
 
 bool Block::has_subqueries(const Expr& expr) const {
@@ -154,69 +112,6 @@ std::vector<ColumnId> Block::compute(const Plan*& plan, std::span<const NamedExp
   }
   plan = make_.extend(plan, std::move(added));
   return ids;
-}
-
-/// A table's primary key settles its other columns, so grouping by those too changes no group.
-void Block::add_dependent_keys(std::vector<NamedExpr>& keys, const ColumnSet& wanted) const {
-  ColumnSet grouped;
-  for (const NamedExpr& key : keys) {
-    if (key.value->is_column()) grouped.insert(key.value->column);
-  }
-  for (const NamedRelation& relation : scope_.names().relations) {
-    if (relation.primary_key.empty() || !relation.primary_key.subset_of(grouped)) continue;
-    for (const ResultColumn& column : relation.columns) {
-      if (wanted.contains(column.id)) keys.push_back({column.name, make_.column(column.id)});
-    }
-  }
-}
-
-const Plan* Block::group(const Plan* plan, std::vector<NamedExpr> keys, std::span<const Expr** const> above) {
-  ColumnSet wanted;
-  for (const Expr** expr : above) wanted |= (*expr)->columns | subquery_inputs(**expr);
-  add_dependent_keys(keys, wanted);
-
-  std::vector<NamedExpr> values = keys;
-  for (const AggregateUse& use : aggregates_) {
-    for (const Expr* input : use.inputs) values.push_back({"input", input});
-  }
-  const ColumnSet rows = plan->props.outputs;
-  const std::vector<ColumnId> ids = compute(plan, values);
-  auto next = ids.begin();
-  for (const NamedExpr& key : keys) keys_.push_back({*next++, key.value});
-
-  Aggregate aggregate{plan, ColumnSet::of(keys_, &Assignment::id)};
-  for (const AggregateUse& use : aggregates_) {
-    AggregateCall& call = aggregate.calls.emplace_back(use.call);
-    for (ColumnId& arg : call.args) arg = *next++;
-    for (SortKey& key : call.order) key.column = *next++;
-    if (call.filter) call.filter = *next++;
-  }
-  ungrouped_ = rows - aggregate.keys;
-  for (const Expr** expr : above) *expr = over_groups(*expr);
-  return make_.add(std::move(aggregate));
-}
-
-const Expr* Block::over_groups(const Expr* expr) {
-  if (expr->columns.empty() && !expr->is_volatile) return expr;
-  for (const Assignment& key : keys_) {
-    if (same(*key.value, *expr)) return make_.column(key.id, expr->span);
-  }
-  if (!expr->is_column()) return make_.map_args(expr, [&](const Expr* arg) { return over_groups(arg); });
-  if (ungrouped_.contains(expr->column)) throw not_grouped(expr->column, expr->span);
-
-  if (const auto found = subquery_of_.find(expr->column); found != subquery_of_.end()) {
-    Subquery& subquery = subqueries_[found->second];
-    for (const Expr*& test : subquery.test) test = over_groups(test);
-    const ColumnSet refused = subquery.plan->props.outer & ungrouped_;
-    if (!refused.empty()) throw not_grouped(*refused.begin(), expr->span);
-  }
-  return expr;
-}
-
-Error Block::not_grouped(ColumnId id, Span span) const {
-  return error(ErrorKind::InvalidQuery, "column \"{}\" must be in GROUP BY or inside an aggregate",
-               printable(make_.name_of(id)))
-      .at(span);
 }
 
 }  // namespace weft::sql

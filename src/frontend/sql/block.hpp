@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "frontend/scope/scope.hpp"
+#include "frontend/sql/syntax.hpp"
 #include "logical/plan_factory.hpp"
 
 namespace weft::sql {
@@ -13,10 +14,24 @@ struct NamedExpr {
   const Expr* value;
 };
 
+inline bool interchangeable(const Expr* a, const Expr* b) { return a == b || (!a->is_volatile && same(*a, *b)); }
+
+/// What GROUP BY says. A plain list of keys is one set.
+struct Grouping {
+  using Set = std::set<size_t>;  // of positions among the keys
+
+  std::vector<NamedExpr> keys;
+  std::vector<Set> sets = {{}};
+
+  /// Past the last, if it is no key.
+  size_t position_of(const Expr& key) const;
+  bool is_in_every_set(size_t key) const;
+};
+
 /// One level of a query, while its expressions are bound.
 ///
-/// A subquery or an aggregate in an expression becomes a column at once, and is noted here. The operator that makes
-/// that column is added to the plan later, just below the first operator that reads it.
+/// A subquery, an aggregate or a window function in an expression becomes a column at once, and is noted here.
+/// The operator that makes that column is added to the plan later, below the first operator that reads it.
 class Block {
  public:
   /// The right side of a join whose left side is not known yet.
@@ -28,8 +43,25 @@ class Block {
   };
 
   struct AggregateUse {
-    AggregateCall call;  // its arguments, order and filter have no columns yet
-    ExprList inputs;     // the values for those, in that order
+    AggregateCall call;    // its arguments, order and filter have no columns yet
+    ExprList inputs;       // the values for those, in that order
+    ExprList direct_args;  // of a call WITHIN GROUP, which must be the same throughout a group
+
+    bool repeats(const AggregateUse& other) const;
+  };
+
+  struct WindowUse {
+    WindowCall call;
+    ExprList inputs;  // as for an aggregate, and then the key and the limit of each bound by value
+    ExprList partition;
+    ExprList order;
+    std::vector<SortOrder> directions;
+  };
+
+  /// What the expression being bound may call.
+  struct Allowed {
+    bool windows = false;
+    bool rows = false;
   };
 
   Block(PlanFactory& make, Block* outer, Names names);
@@ -39,14 +71,18 @@ class Block {
 
   /// The clause being bound, if it allows no aggregates.
   std::string_view forbids_aggregates;
-  /// Whether a function that gives several rows may come next.
-  bool allows_series = false;
+  Allowed allowed;
+  Nodes named_windows;
+  /// Those of the functions in the select list so far. The last column is their number.
+  std::optional<Query> select_rows;
 
   void add_subquery(Subquery subquery);
   /// Notes the aggregate in the innermost level whose columns it reads, and returns its column.
   const Expr* add_aggregate(AggregateUse use);
-  bool has_aggregates() const { return !aggregates_.empty(); }
-  /// Refuses an expression that reads one of this level's aggregates, directly or through a subquery.
+  const Expr* add_grouping_call(ExprList args, Span span);
+  const Expr* add_window(WindowUse use);
+  bool has_aggregates() const { return !aggregates_.empty() || !grouping_calls_.empty(); }
+  /// Refuses an expression that reads one of this level's aggregates or windows, directly or through a subquery.
   void refuse_aggregates(const Expr& expr, std::string_view place) const;
 
   bool has_subqueries(const Expr& expr) const;
@@ -61,13 +97,23 @@ class Block {
 
   /// Groups the plan by the keys, and computes every aggregate that has been noted. Each expression `above`
   /// is changed from one over the rows to one over their groups.
-  const Plan* group(const Plan* plan, std::vector<NamedExpr> keys, std::span<const Expr** const> above);
+  const Plan* group(const Plan* plan, const Grouping& grouping, std::vector<const Expr**> above);
+  const Plan* compute_windows(const Plan* plan);
 
  private:
+  struct GroupingCall {
+    ColumnId id;
+    ExprList args;
+    Span span;
+  };
+
+  /// Gives the call the next of these columns for its arguments, order and filter.
+  static void name_inputs(AggregateCall& call, std::vector<ColumnId>::const_iterator& next);
+  Block& owner_of(const ExprList& inputs, Span span);
   /// `reached` is true for the rows that compute the expression, or null if all do.
   const Plan* join_subqueries(const Plan* plan, const Expr& expr, const Expr* reached);
   const Plan* join_subquery(const Plan* plan, const Subquery& subquery, const Expr* reached);
-  void add_dependent_keys(std::vector<NamedExpr>& keys, const ColumnSet& wanted) const;
+  std::vector<NamedExpr> dependent_keys(const Grouping& grouping, const ColumnSet& wanted) const;
   const Expr* over_groups(const Expr* expr);
   bool owns_any(const ColumnSet& columns) const;
   Error not_grouped(ColumnId id, Span span) const;
@@ -78,6 +124,8 @@ class Block {
   std::vector<Subquery> subqueries_;
   std::unordered_map<ColumnId, size_t> subquery_of_;
   std::vector<AggregateUse> aggregates_;
+  std::vector<GroupingCall> grouping_calls_;
+  std::vector<WindowUse> windows_;
   std::vector<Assignment> keys_;
   ColumnSet ungrouped_;
 };

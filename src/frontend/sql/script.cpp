@@ -10,14 +10,15 @@ Script::~Script() = default;
 
 size_t Script::size() const { return syntax_->statements().size(); }
 
-Query Script::bind(size_t statement, const Catalog& catalog, PlanFactory& make, CancelToken& cancel) const {
+Command Script::bind(size_t statement, Catalog& catalog, const Parameters& parameters, PlanFactory& make,
+                     CancelToken& cancel) const {
   const PgQuery__RawStmt& raw = *syntax_->statements()[statement];
   const Span start = syntax_->span(raw.stmt_location);
   try {
-    if (raw.stmt->node_case != PG_QUERY__NODE__NODE_SELECT_STMT) {
-      throw unsupported(upper_case(syntax_->text_of(start)), start).hint("Weft runs queries: SELECT, VALUES and WITH");
-    }
-    return Binder(*syntax_, catalog, make, cancel).bind_statement(*raw.stmt->select_stmt);
+    Binder::Statement shared{catalog, parameters, make, cancel};
+    Command command = Binder(*syntax_, shared).bind_statement(raw);
+    command.span = start;
+    return command;
   } catch (const Error& failure) {
     throw failure.at(start);
   }

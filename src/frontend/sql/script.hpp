@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "catalog/catalog.hpp"
+#include "frontend/scope/command.hpp"
 #include "logical/plan_factory.hpp"
 
 namespace weft::sql {
@@ -20,8 +21,9 @@ class Script {
   ~Script();
 
   size_t size() const;
-  /// The plan of one statement. `make` keeps its tables alive.
-  Query bind(size_t statement, const Catalog& catalog, PlanFactory& make, CancelToken& cancel) const;
+  /// What one statement asks for. `make` keeps its tables alive.
+  Command bind(size_t statement, Catalog& catalog, const Parameters& parameters, PlanFactory& make,
+               CancelToken& cancel) const;
 
  private:
   std::unique_ptr<const Syntax> syntax_;

@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "frontend/sql/foreign.hpp"
+
 namespace weft::sql {
 namespace {
+
+bool starts_query(const Token& token) {
+  constexpr std::array<int, 5> kKinds = {PG_QUERY__TOKEN__SELECT, PG_QUERY__TOKEN__WITH, PG_QUERY__TOKEN__VALUES,
+                                         PG_QUERY__TOKEN__TABLE, '('};
+  return std::ranges::count(kKinds, token.kind) > 0;
+}
 
 constexpr size_t kLongestParsedName = 63;
 /// Starts the stand-in for a long name. No query has it, since it is not UTF-8 and queries are.
@@ -34,11 +42,15 @@ std::string unquoted_name(std::string_view written) {
 
 Syntax::Syntax(std::string_view text) : text_(text) {
   check_text(text);
-  tokens_ = scan(std::string(text));
+  Tokens scanned = scan(std::string(text));
+  tokens_ = std::move(scanned.list);
+  depth_ = scanned.depth;
+  refuse_backticks(tokens_, text);
   tree_ = parse(acceptable_text());
 }
 
-/// Puts a short name in place of each file and each long name. Every token stays where it was.
+/// Puts a short name in place of each file and each long name, and a keyword in place of DESCRIBE.
+/// Every token stays where it was.
 std::string Syntax::acceptable_text() {
   std::string text(text_);
   const auto replace = [&](Span span, std::string stand_in) {
@@ -47,6 +59,8 @@ std::string Syntax::acceptable_text() {
   };
   for (const Token& token : tokens_) {
     if (token.names_file) replace(token.span, " f");
+    if (token.describes)
+      replace(token.span, &token != &tokens_.back() && starts_query(*(&token + 1)) ? "EXPLAIN" : "TABLE");
     if (token.kind == PG_QUERY__TOKEN__IDENT && token.span.length > kLongestParsedName) {
       replace(token.span, fmt::format("\"{}{}\"", kStandIn, long_names_.size()));
       long_names_.push_back(unquoted_name(text_of(token.span)));
@@ -62,8 +76,12 @@ Syntax::Tree Syntax::parse(const std::string& text) const {
   if (result.error) {
     const Error failure = syntax_error(*result.error, text);
     const Span token = span(static_cast<int32_t>(failure.span().offset));
-    if (!failure.message().starts_with("syntax error at or near") || token.length == 0) throw Error(failure);
-    throw error(ErrorKind::Syntax, "syntax error at or near \"{}\"", abbreviate(text_of(token))).at(token);
+    const size_t seen = std::min(token_at(static_cast<int32_t>(failure.span().offset)) + 1, tokens_.size());
+    const std::string hint(failure.message().starts_with("LIMIT #,#")
+                               ? "write LIMIT count OFFSET start"
+                               : hint_for_syntax(std::span(tokens_).first(seen), text_));
+    if (!failure.message().starts_with("syntax error at or near") || token.length == 0) throw failure.hint(hint);
+    throw error(ErrorKind::Syntax, "syntax error at or near \"{}\"", abbreviate(text_of(token))).at(token).hint(hint);
   }
   const auto* bytes = reinterpret_cast<const uint8_t*>(result.parse_tree.data);
   Tree tree(pg_query__parse_result__unpack(nullptr, result.parse_tree.len, bytes));
@@ -74,6 +92,24 @@ Syntax::Tree Syntax::parse(const std::string& text) const {
 size_t Syntax::token_at(int32_t location) const {
   const auto end_of = [](const Token& token) { return int64_t{token.span.offset} + token.span.length; };
   return static_cast<size_t>(std::ranges::upper_bound(tokens_, location, {}, end_of) - tokens_.begin());
+}
+
+std::string_view Syntax::text_of(const PgQuery__RawStmt& statement) const {
+  const size_t end =
+      statement.stmt_len > 0 ? static_cast<size_t>(statement.stmt_location + statement.stmt_len) : text_.size();
+  return trim(text_.substr(0, end).substr(span(statement.stmt_location).offset));
+}
+
+std::string Syntax::keywords_of(const PgQuery__RawStmt& statement) const {
+  size_t index = token_at(statement.stmt_location);
+  std::string words = upper_case(text_of(tokens_[index].span));
+  const auto needs_more = [&] {
+    return std::ranges::any_of(
+        std::array{"CREATE", "ALTER", "DROP", " OR", " REPLACE", " TEMP", " TEMPORARY", " MATERIALIZED", " FOREIGN"},
+        [&](std::string_view word) { return words.ends_with(word); });
+  };
+  while (needs_more() && ++index < tokens_.size()) words += ' ' + upper_case(text_of(tokens_[index].span));
+  return words;
 }
 
 Span Syntax::span(int32_t location) const {

@@ -26,6 +26,15 @@ class Syntax {
 
   std::span<PgQuery__RawStmt* const> statements() const { return {tree_->stmts, tree_->n_stmts}; }
 
+  size_t depth() const { return depth_; }
+  std::string_view text_of(const PgQuery__RawStmt& statement) const;
+  /// The words that say which statement it is, in capitals.
+  std::string keywords_of(const PgQuery__RawStmt& statement) const;
+  /// Whether it is a DESCRIBE. Its tree is then that of an EXPLAIN or a TABLE.
+  bool describes(const PgQuery__RawStmt& statement) const {
+    return tokens_[token_at(statement.stmt_location)].describes;
+  }
+
   /// The first token at or after a node's location.
   Span span(int32_t location) const;
   /// Empty for a kind of node that has no location.
@@ -52,6 +61,7 @@ class Syntax {
 
   std::string_view text_;
   std::vector<Token> tokens_;
+  size_t depth_ = 0;
   std::vector<std::string> long_names_;
   Tree tree_;
 };

@@ -13,8 +13,6 @@
 namespace weft::sql {
 namespace {
 
-constexpr size_t kMaxDepth = 5000;
-
 /// What has been seen between a bracket, or CASE, and the current token.
 struct Level {
   size_t links = 0;      // joins and set operators, each of which deepens the tree of all that came before
@@ -36,13 +34,18 @@ struct Level {
 /// Follows brackets and clauses, just far enough to bound the depth and to see where a table is due.
 class Outline {
  public:
-  void read(Token& token) {
+  size_t depth() const { return depth_; }
+
+  void read(Token& token, std::string_view text) {
+    token.describes = previous_ == ';' && equal_ignoring_case(text, "describe");
     const bool expected_table = std::exchange(levels_.back().expects_table, false);
     token.names_file = expected_table && token.kind == PG_QUERY__TOKEN__SCONST;
     follow_clauses(token.kind, levels_.back());
     follow_nesting(token.kind, expected_table);
+    levels_.back().expects_table |= token.describes;
     previous_ = token.kind;
-    if (levels_.size() > kMaxDepth || levels_.back().depth() > kMaxDepth) {
+    depth_ = std::max({depth_, levels_.size(), levels_.back().depth()});
+    if (depth_ > kMaxDepth) {
       throw error(ErrorKind::LimitExceeded, "the query is nested more than {} levels deep", kMaxDepth)
           .at(token.span)
           .hint("each bracket, operator, JOIN and UNION in a chain counts as a level");
@@ -112,12 +115,13 @@ class Outline {
   }
 
   std::vector<Level> levels_{1};
-  int previous_ = 0;
+  int previous_ = ';';
+  size_t depth_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> scan(const std::string& text) {
+Tokens scan(const std::string& text) {
   PgQueryScanResult result = pg_query_scan(text.c_str());
   const auto release = [](PgQueryScanResult* scanned) { pg_query_free_scan_result(*scanned); };
   const std::unique_ptr<PgQueryScanResult, decltype(release)> owner(&result);
@@ -133,9 +137,10 @@ std::vector<Token> scan(const std::string& text) {
   for (const PgQuery__ScanToken* token : std::span(list->tokens, list->n_tokens)) {
     if (token->token == PG_QUERY__TOKEN__SQL_COMMENT || token->token == PG_QUERY__TOKEN__C_COMMENT) continue;
     const Span span{static_cast<uint32_t>(token->start), static_cast<uint32_t>(std::max(1, token->end - token->start))};
-    outline.read(tokens.emplace_back(Token{token->token, span}));
+    outline.read(tokens.emplace_back(Token{token->token, span}),
+                 std::string_view(text).substr(span.offset, span.length));
   }
-  return tokens;
+  return {std::move(tokens), outline.depth()};
 }
 
 Error syntax_error(const PgQueryError& failure, std::string_view text) {

@@ -10,15 +10,23 @@
 
 namespace weft::sql {
 
+inline constexpr size_t kMaxDepth = 5000;
+
 struct Token {
   int kind;  // a `PgQuery__Token`, or the character itself
   Span span;
   bool names_file = false;  // a string that stands where a table belongs
+  bool describes = false;   // the DESCRIBE that starts a statement, which PostgreSQL does not have
+};
+
+struct Tokens {
+  std::vector<Token> list;
+  size_t depth = 0;  // no statement's tree is deeper
 };
 
 /// The tokens of a script, without its comments. Refuses one that nests too deeply to be parsed: libpg_query
 /// recurses over its tree without a bound, so the tree's depth has to be bounded before there is a tree.
-std::vector<Token> scan(const std::string& text);
+Tokens scan(const std::string& text);
 
 /// What libpg_query reported about `text`.
 Error syntax_error(const PgQueryError& failure, std::string_view text);

@@ -97,7 +97,10 @@ class PostgresSource final : public Source {
     return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
       RowGatherer rows(static_cast<const SqlRequest&>(request), irregular_, context.batch_rows, deliver);
       pool_.with_connection(context.stop, [&](Connection& connection) {
-        connection.copy(request.text, context.stop, [&](std::string_view message) { rows.take(message); });
+        connection.copy(request.text, context.stop, [&](std::string_view message) {
+          if (context.on_bytes) context.on_bytes(message.size());
+          rows.take(message);
+        });
       });
       rows.flush();
     });

@@ -1,8 +1,11 @@
 #include "sources/postgres/tables.hpp"
 
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "types/scalar_text.hpp"
+#include "vector/value_text.hpp"
 
 namespace weft::postgres {
 namespace {
@@ -25,19 +28,26 @@ struct Relation {
   bool enforces_constraints;
 };
 
-/// A domain counts as its base type.
+/// A domain counts as its base type. The last field lists the unique indexes on the column, as `id/columns`.
 constexpr const char* kColumns = R"(
   SELECT a.attname, a.attnotnull, CASE WHEN b.typcategory = 'A' THEN greatest(a.attndims, t.typndims, 1) ELSE 0 END,
          CASE WHEN b.typcategory = 'A' THEN b.typelem ELSE b.oid END,
          CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END,
          coalesce(l.collisdeterministic, true), s.n_distinct, s.null_frac,
          EXISTS (SELECT FROM pg_catalog.pg_constraint k
-                 WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND a.attnum = ANY (k.conkey))
+                 WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND a.attnum = ANY (k.conkey)),
+         s.most_common_vals, s.most_common_freqs, s.histogram_bounds,
+         (SELECT string_agg(i.indexrelid || '/' || i.indnkeyatts, ' ') FROM pg_catalog.pg_index i
+          WHERE i.indrelid = a.attrelid AND i.indisunique AND i.indisvalid AND i.indimmediate AND i.indpred IS NULL
+            AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1]))
   FROM pg_catalog.pg_attribute a
   JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
   JOIN pg_catalog.pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
   LEFT JOIN pg_catalog.pg_collation l ON l.oid = a.attcollation
-  LEFT JOIN (SELECT DISTINCT ON (attname) attname, n_distinct, null_frac FROM pg_catalog.pg_stats
+  LEFT JOIN (SELECT DISTINCT ON (attname) attname, n_distinct, null_frac, most_common_freqs::text,
+                    CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS most_common_vals,
+                    CASE WHEN avg_width <= 64 THEN histogram_bounds::text END AS histogram_bounds
+             FROM pg_catalog.pg_stats
              WHERE schemaname = $2 AND tablename = $3 ORDER BY attname, inherited DESC) s ON s.attname = a.attname
   WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
   ORDER BY a.attnum)";
@@ -47,6 +57,33 @@ std::optional<double> number(const std::string& text) {
   return parse_float(text, value) == Fault::None ? std::optional(value) : std::nullopt;
 }
 
+/// Three arrays from `pg_stats`, which are parsed only if an estimate needs them.
+struct HistogramText {
+  std::string common_values, frequencies, bounds;
+
+  std::optional<Histogram> parse(const Type& type, double null_fraction) const {
+    if (type.is_nested() || (common_values.empty() && bounds.empty())) return std::nullopt;
+    Column values(type);
+    Column numbers(TypeId::Double);
+    values.push_null();
+    numbers.push(null_fraction);
+    const auto append = [](const std::string& array, Column& to) {
+      Column list(Type::list(to.type()), 1);
+      if (parse_value(array.empty() ? "{}" : array, list, 0) != Fault::None) return false;
+      // The values of a char(n) are listed with their padding.
+      Column& items = list.child();
+      for (size_t row = 0; items.type() == TypeId::Text && row < items.size(); ++row)
+        items.set_text(row, std::string(trim(items.text(row))));
+      to.absorb(std::move(items));
+      return true;
+    };
+    if (!append(common_values, values) || !append(frequencies, numbers) || values.size() != numbers.size() ||
+        !append(bounds, values))
+      return std::nullopt;
+    return Histogram{share(std::move(values)), {numbers.values<double>(), numbers.values<double>() + numbers.size()}};
+  }
+};
+
 struct Attribute {
   std::string name;
   bool not_null;
@@ -54,10 +91,13 @@ struct Attribute {
   bool equal_means_same_bytes;
   std::optional<double> distinct, null_fraction;
   bool in_primary_key;
+  HistogramText histogram;
+  std::string unique_indexes;
 
   static Attribute of(const TextRow& row) {
     return {row[0],        row[1] == "t",  std::stoll(row[2]), std::stoll(row[3]), std::stoll(row[4]),
-            row[5] == "t", number(row[6]), number(row[7]),     row[8] == "t"};
+            row[5] == "t", number(row[6]), number(row[7]),     row[8] == "t",      {row[9], row[10], row[11]},
+            row[12]};
   }
 };
 
@@ -70,10 +110,18 @@ class PostgresTable final : public RemoteTable {
     const double likely_row_bytes = 28 + (10 * static_cast<double>(attributes.size()));
     if (relation.rows > 0) rows_ = relation.rows;
     if (relation.bytes) rows_ = *relation.bytes / likely_row_bytes;
+    std::map<std::string, std::vector<size_t>> indexes;
     for (const TextRow& row : attributes) {
       Attribute attribute = Attribute::of(row);
       if (irregular.contains(sql_name() + '.' + quote(attribute.name, '"'))) attribute.type = attribute.dimensions = 0;
+      // Two values of a type that is read as text might print alike.
+      const bool is_exact = attribute.dimensions == 0 && type_for(attribute.type, attribute.modifier);
+      std::istringstream listed(is_exact && relation.enforces_constraints ? attribute.unique_indexes : "");
+      for (std::string index; listed >> index;) indexes[index].push_back(columns().size());
       add(attribute, relation.enforces_constraints, stores_utf8);
+    }
+    for (auto& [index, key] : indexes) {
+      if (index.ends_with(fmt::format("/{}", key.size()))) add_key(std::move(key));
     }
   }
 
@@ -82,7 +130,11 @@ class PostgresTable final : public RemoteTable {
   }
 
   std::optional<double> row_count() const override { return rows_; }
-  ColumnStatistics statistics(size_t column) const override { return statistics_[column]; }
+  ColumnStatistics statistics(size_t column) const override {
+    ColumnStatistics known = statistics_[column];
+    known.histogram = histograms_[column].parse(columns()[column].type, known.null_fraction.value_or(0));
+    return known;
+  }
 
  private:
   /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
@@ -104,6 +156,7 @@ class PostgresTable final : public RemoteTable {
                        attribute.in_primary_key && enforces_constraints},
                       std::move(remote));
 
+    histograms_.push_back(attribute.histogram);
     // A negative count is a fraction of the rows.
     ColumnStatistics& statistics = statistics_.emplace_back(ColumnStatistics{.null_fraction = attribute.null_fraction});
     if (attribute.distinct > 0) statistics.distinct = attribute.distinct;
@@ -112,6 +165,7 @@ class PostgresTable final : public RemoteTable {
 
   std::optional<double> rows_;
   std::vector<ColumnStatistics> statistics_;
+  std::vector<HistogramText> histograms_;
 };
 
 std::optional<Relation> find_relation(Connection& connection, std::span<const Identifier> path, std::string_view test,

@@ -1,5 +1,8 @@
 #include "sources/sqlite/sqlite_source.hpp"
 
+#include <map>
+#include <sstream>
+
 #include "catalog/threaded_source.hpp"
 #include "sources/sql/render.hpp"
 #include "sources/sqlite/database.hpp"
@@ -30,8 +33,11 @@ class SqliteTable final : public RemoteTable {
       : RemoteTable(source, entry[0], quote(entry[0], '"')) {
     const bool is_view = entry[1] == "1";
     const bool is_utf8 = database.query("PRAGMA encoding")[0][0] == "UTF-8";
-    const std::string sql = fmt::format(
-        "SELECT name, type, \"notnull\", pk > 0 FROM pragma_table_xinfo({}) WHERE hidden <> 1", quote(name(), '\''));
+    // A primary key without an index of its own is the rowid, which is never NULL.
+    const std::string sql = fmt::format(R"(
+      SELECT name, type, "notnull" OR pk > 0 AND NOT EXISTS (SELECT 1 FROM pragma_index_list({0}) WHERE origin = 'pk'), pk > 0
+      FROM pragma_table_xinfo({0}) WHERE hidden <> 1)",
+                                        quote(name(), '\''));
     for (const TextRow& column : database.query(sql)) {
       // Alone, a quoted name that is no column would be taken for a string.
       RemoteColumn remote{sql_name() + '.' + quote(column[0], '"')};
@@ -45,12 +51,16 @@ class SqliteTable final : public RemoteTable {
       const Type type = declared ? *declared : type_of_values(database, remote.value);
       add_remote_column({column[0], type, column[2] == "1", column[3] == "1"}, std::move(remote));
     }
-    if (!is_view) survey(database, entry[2] != "1");
+    if (is_view) return;
+    find_keys(database);
+    survey(database, entry[2] != "1");
   }
 
   std::optional<double> row_count() const override { return rows_; }
   ColumnStatistics statistics(size_t column) const override {
-    return {.sample = sample_.empty() ? nullptr : sample_[column]};
+    const auto distinct = distinct_.find(column);
+    return {.distinct = distinct == distinct_.end() ? std::nullopt : std::optional(distinct->second),
+            .sample = sample_.empty() ? nullptr : sample_[column]};
   }
 
  private:
@@ -69,7 +79,40 @@ class SqliteTable final : public RemoteTable {
     return has("real") ? TypeId::Double : TypeId::BigInt;
   }
 
-  /// Counts the rows, or estimates them where that would take long, and takes the first ones as a sample.
+  /// Only integers and text count, since values of other types can differ there and be equal here.
+  void find_keys(const Database& database) {
+    const auto add_if_exact = [&](std::vector<size_t> key) {
+      const auto is_exact = [&](size_t column) {
+        return column < columns().size() && !remote(column).for_equality.empty();
+      };
+      if (!key.empty() && std::ranges::all_of(key, is_exact)) add_key(std::move(key));
+    };
+    std::vector<size_t> primary;
+    for (size_t i = 0; i < columns().size(); ++i) {
+      if (columns()[i].in_primary_key) primary.push_back(i);
+    }
+    add_if_exact(std::move(primary));
+
+    const bool is_analyzed = !database.query("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'").empty();
+    const std::string indexes =
+        fmt::format(R"(SELECT name, "unique", {} FROM pragma_index_list({}) i WHERE NOT partial)",
+                    is_analyzed ? "(SELECT stat FROM sqlite_stat1 WHERE idx = i.name)" : "''", quote(name(), '\''));
+    for (const TextRow& index : database.query(indexes)) {
+      std::vector<size_t> key;
+      for (const TextRow& part :
+           database.query(fmt::format("SELECT name FROM pragma_index_info({})", quote(index[0], '\''))))
+        key.push_back(
+            static_cast<size_t>(std::ranges::find(columns(), part[0], &TableColumn::name) - columns().begin()));
+      // The statistics are the rows, and then the rows for each value of the first column. Those are rounded up.
+      std::istringstream statistics(index[2]);
+      if (double rows = 0, each = 0; statistics >> rows >> each && each > 0 && !key.empty())
+        distinct_[key[0]] = rows / each;
+      if (index[1] == "1") add_if_exact(std::move(key));
+    }
+  }
+
+  /// Counts the rows, or estimates them where that would take long. The sample is spread over their ids, or without
+  /// those is the first rows.
   void survey(const Database& database, bool has_rowid) {
     constexpr int kMostRowsCounted = 100'000;
     constexpr int kSampleRows = 1024;
@@ -89,7 +132,17 @@ class SqliteTable final : public RemoteTable {
       selected.push_back(column.type.physical() == Physical::String ? fmt::format("substr({}, 1, 200)", value) : value);
       sample.emplace_back(column.type);
     }
-    database.for_each_row(fmt::format("SELECT {} FROM {} LIMIT {}", join(selected, ", "), sql_name(), kSampleRows),
+    const std::string spread = fmt::format(R"(
+      WHERE _rowid_ IN (
+        WITH RECURSIVE weft_steps(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM weft_steps WHERE i < {1} - 1),
+          weft_ids(low, high) AS MATERIALIZED (SELECT (SELECT min(_rowid_) FROM {0}), (SELECT max(_rowid_) FROM {0}))
+        SELECT (SELECT min(_rowid_) FROM {0} WHERE _rowid_ >= low + (i + i * 61803 % 100000 / 1e5) * (high - low) / {1})
+        FROM weft_steps, weft_ids))",
+                                           sql_name(), kSampleRows);
+    const bool is_spread =
+        has_rowid && rows_ > kSampleRows && std::ranges::count(columns(), "_rowid_", &TableColumn::name) == 0;
+    database.for_each_row(fmt::format("SELECT {} FROM {} {} LIMIT {}", join(selected, ", "), sql_name(),
+                                      is_spread ? spread : "", kSampleRows),
                           [&](sqlite3_stmt* row) {
                             for (int i = 0; Column & column : sample) {
                               const size_t at = column.add_row();
@@ -101,9 +154,16 @@ class SqliteTable final : public RemoteTable {
 
   std::optional<double> rows_;
   std::vector<ColumnPtr> sample_;
+  std::map<size_t, double> distinct_;
 };
 
-void read_rows(const Database& database, const SqlRequest& request, size_t batch_rows,
+size_t size_of(sqlite3_value* value) {
+  const int type = sqlite3_value_type(value);
+  return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sizeof(int64_t)
+                                                        : static_cast<size_t>(sqlite3_value_bytes(value));
+}
+
+void read_rows(const Database& database, const SqlRequest& request, const ReadContext& context,
                const ThreadedSource::Deliver& deliver) {
   std::vector<Type> types;
   for (const size_t index : request.columns) types.push_back(request.table->columns()[index].type);
@@ -116,13 +176,14 @@ void read_rows(const Database& database, const SqlRequest& request, size_t batch
   database.for_each_row(request.text, [&](sqlite3_stmt* row) {
     for (size_t i = 0; i < columns.size(); ++i) {
       sqlite3_value* value = sqlite3_column_value(row, static_cast<int>(i));
+      if (context.on_bytes) context.on_bytes(size_of(value));
       if (store_value(value, columns[i], columns[i].add_row())) continue;
       throw error(ErrorKind::BadData, "column \"{}\" of {}.{} is {}, but holds {}",
                   printable(request.table->columns()[request.columns[i]].name), request.source->name(),
                   printable(request.table->name()), types[i].name(), describe(value))
           .hint("correct the value, or read the column through a view that casts it to TEXT");
     }
-    if (++rows == batch_rows) flush();
+    if (++rows == context.batch_rows) flush();
   });
   if (rows > 0) flush();
 }
@@ -151,8 +212,7 @@ class SqliteSource final : public Source {
 
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override {
     return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
-      read_rows(Database(name(), path_, context.stop), static_cast<const SqlRequest&>(request), context.batch_rows,
-                deliver);
+      read_rows(Database(name(), path_, context.stop), static_cast<const SqlRequest&>(request), context, deliver);
     });
   }
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "catalog/local_table.hpp"
+
+namespace weft {
+
+/// Something that a script has created.
+struct LocalObject {
+  enum class Kind : uint8_t { Table, View, Index };
+
+  Kind kind;
+  std::string name;
+  std::shared_ptr<LocalTable> table;  // itself, or that of an index
+  std::string definition;             // the statement that made a view, which is bound anew for each use
+  Schema columns;                     // of a view, when it was made
+  std::set<std::string> reads;        // the other objects that it cannot be without
+
+  static std::string_view name_of(Kind kind);
+};
+
+/// The tables, views and indexes that last as long as the engine does. They share one set of names.
+class LocalSource final : public Source {
+ public:
+  LocalSource() : Source("public") {}
+
+  const std::map<std::string, LocalObject>& objects() const { return objects_; }
+  /// `path` is `name` or `public.name`. Null if there is no such object.
+  const LocalObject* find(std::span<const Identifier> path) const;
+  /// Takes the place of an object of the same name.
+  void put(LocalObject object);
+  /// Drops them all or none. Their indexes go too, and the views that read them if `cascades`.
+  void drop(std::set<std::string> names, bool cascades);
+
+  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) override;
+  std::vector<std::string> table_names(CancelToken& cancel) override;
+  Translation translate(const Plan& fragment, const ColumnSet& needed, Arena& arena) override;
+  std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override;
+
+ private:
+  std::map<std::string, LocalObject> objects_;
+};
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/results/result_writer.hpp"
+#include "logical/plan.hpp"
+
+namespace weft {
+
+/// The values for `$1`, `$2` and so on. An empty one is NULL.
+using Parameters = std::vector<std::optional<std::string>>;
+
+/// What one statement of any language asks the engine to do.
+struct Command {
+  struct Explain {
+    bool analyze = false;
+    std::optional<ResultFormat> format;
+  };
+
+  struct Copy {
+    std::optional<std::string> path;  // else the usual output
+    ResultStyle style;
+  };
+
+  /// Without a value, it undoes earlier ones. Without a name too, those of every setting.
+  struct Set {
+    std::string name;
+    std::optional<std::string> value;
+  };
+
+  Span span;
+  std::optional<Query> query;
+  /// Changes the catalog. It is given the query's rows, which are then not shown.
+  std::function<void(const Batch&)> change;
+  std::optional<Explain> explain;
+  std::optional<Copy> copy;
+  std::optional<Set> set;
+};
+
+}  // namespace weft
