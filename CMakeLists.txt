@@ -29,7 +29,9 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(PostgreSQL REQUIRED) # its header only: libpq is loaded on first use
-find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED) # static if it can be, since the shared one is slow to load
+# These are static if they can be, since the shared ones are slow to load.
+find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
+find_library(PG_QUERY_LIBRARY NAMES libpg_query.a pg_query REQUIRED)
 
 # weft_layer(FOLDER [DEPENDS layers...] [LINKS libraries...]) makes a target of one folder under src/.
 function(weft_layer folder)
@@ -63,7 +65,7 @@ weft_layer(sources/postgres DEPENDS sources/sql)
 weft_layer(sources/sqlite DEPENDS sources/sql LINKS SQLite::SQLite3)
 target_include_directories(weft_sources_postgres SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
 weft_layer(frontend/scope DEPENDS catalog)
-weft_layer(frontend/sql DEPENDS frontend/scope LINKS pg_query)
+weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
 weft_layer(engine DEPENDS exec formats/results frontend/sql sources/files sources/postgres sources/sqlite)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
