@@ -109,10 +109,10 @@ Scope::Found Scope::resolve(std::span<const Identifier> path) const {
   throw unknown_column(path[0]);
 }
 
-const NamedRelation* Scope::find_row(const Identifier& name) const {
-  const NamedRelation* relation = find_relation({&name, 1});
+const NamedRelation* Scope::find_row(std::span<const Identifier> path) const {
+  const NamedRelation* relation = path.size() == 1 ? find_relation(path) : nullptr;
   for (const Scope* scope = this; scope && relation; scope = scope->outer_) {
-    if (scope->names_.find_column(name)) return nullptr;
+    if (scope->names_.find_column(path[0])) return nullptr;
   }
   return relation;
 }

@@ -44,7 +44,7 @@ class Scope {
   Found resolve(std::span<const Identifier> path) const;
   const NamedRelation& resolve_relation(std::span<const Identifier> qualifier) const;
   /// The relation whose whole row a lone name stands for. Null if there is none, or a column has the name.
-  const NamedRelation* find_row(const Identifier& name) const;
+  const NamedRelation* find_row(std::span<const Identifier> path) const;
 
  private:
   const NamedRelation* find_relation(std::span<const Identifier> qualifier) const;

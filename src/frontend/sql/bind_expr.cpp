@@ -124,8 +124,7 @@ const Expr* Binder::bind_column(const PgQuery__ColumnRef& reference, const Block
   const std::vector<Identifier> path = path_of(reference);
   if (path.empty()) throw unsupported("* inside an expression", syntax_.span(reference.location));
   if (path.size() < reference.n_fields) return whole_row(block.scope().resolve_relation(path), span_of(path));
-  if (const NamedRelation* relation = path.size() == 1 ? block.scope().find_row(path[0]) : nullptr)
-    return whole_row(*relation, span_of(path));
+  if (const NamedRelation* relation = block.scope().find_row(path)) return whole_row(*relation, span_of(path));
   const Scope::Found found = block.scope().resolve(path);
   const Expr* value = make_.column(found.column->id, span_of(path));
   for (const Identifier& field : found.fields) value = field_of(value, field);

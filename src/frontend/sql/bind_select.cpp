@@ -97,6 +97,7 @@ std::string Binder::column_name(const Node& node, const Block& block) {
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_COLUMN_REF: {
       const std::vector<Identifier> path = path_of(*node.column_ref);
+      if (path.size() < node.column_ref->n_fields || block.scope().find_row(path)) return path.back().text;
       const Scope::Found found = block.scope().resolve(path);
       return found.fields.empty() ? found.column->name : path.back().text;
     }
