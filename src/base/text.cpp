@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -129,6 +131,18 @@ std::string title_case(std::string_view text) {
   bool in_word = false;
   return map_code_points(
       text, [&](int32_t c) { return std::exchange(in_word, is_alphanumeric(c)) ? utf8proc_tolower(c) : capital(c); });
+}
+
+std::string normal_form(std::string_view text, bool composed, bool compatible) {
+  if (is_ascii(text)) return std::string(text);
+  const int options =
+      UTF8PROC_STABLE | (composed ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) | (compatible ? UTF8PROC_COMPAT : 0);
+  uint8_t* bytes = nullptr;
+  const auto length = utf8proc_map(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &bytes,
+                                   static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  if (length == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  return length < 0 ? std::string(text) : std::string(bytes, bytes + length);
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {

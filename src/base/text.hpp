@@ -37,6 +37,8 @@ std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 /// Each word starts with a capital, and goes on in small letters.
 std::string title_case(std::string_view text);
+/// One of Unicode's normal forms: NFC is composed and not compatible.
+std::string normal_form(std::string_view text, bool composed, bool compatible);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// The text between two `mark`s, with each one inside it doubled.

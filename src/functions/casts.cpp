@@ -5,6 +5,7 @@
 
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
+#include "types/scalar_text.hpp"
 #include "types/zoned_time.hpp"
 #include "vector/value_text.hpp"
 
@@ -37,6 +38,12 @@ Fault to_text(const Column& from, size_t at, Column& out, size_t row) {
 
 Fault exact_to_exact(const Column& from, size_t at, Column& out, size_t row) {
   return store_number(from.number(at), out, row);
+}
+
+Fault jsonb_to_integer(const Column& from, size_t at, Column& out, size_t row) {
+  Numeric value;
+  const Fault fault = parse_numeric(from.text(at), value);
+  return fault == Fault::None ? store_number(value, out, row) : fault;
 }
 
 Fault number_to_real(const Column& from, size_t at, Column& out, size_t row) {
@@ -175,6 +182,7 @@ KernelInfo find_cast(const Type& from, const Type& to) {
   if (to.id() == TypeId::Text) return {each_value<to_text>};
   if (from.id() == TypeId::Text || from.id() == TypeId::Unknown) return {each_value<from_text>, true};
   if (from.is_json() && to.is_json()) return {each_value<from_text>};
+  if (from.id() == TypeId::Jsonb && to.is_integer()) return {each_value<jsonb_to_integer>, true};
   if (from.id() == TypeId::Jsonb && (to.is_number() || to.id() == TypeId::Boolean))
     return {each_value<from_text>, true};
   if (from.is_nested()) return find_nested_cast(from, to);

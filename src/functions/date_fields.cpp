@@ -161,8 +161,7 @@ int64_t truncate(TimeUnit unit, int64_t instant, const TimeZone& zone) {
 Fault truncate_in(Invocation& call, std::string_view name, int64_t instant, const TimeZone& zone, int64_t& out) {
   const std::optional<DateField> field = named_field(call, name);
   if (!field || field->extra != Extra::None) return Fault::InvalidArgument;
-  out = truncate(field->unit, instant, zone);
-  return Fault::None;
+  return check_timestamp(out = truncate(field->unit, instant, zone));
 }
 
 Fault truncate_timestamp(Invocation& call, std::string_view name, int64_t timestamp, int64_t& out) {

@@ -107,6 +107,21 @@ Fault character(int64_t code_point, std::string& out) {
   return Fault::None;
 }
 
+Fault normalize(Invocation& call, View text, View form, std::string& out) {
+  const std::string name = upper_case(form);
+  if (name != "NFC" && name != "NFD" && name != "NFKC" && name != "NFKD")
+    return call.refuse("the forms are NFC, NFD, NFKC and NFKD");
+  out = normal_form(text, name.ends_with('C'), name.starts_with("NFK"));
+  return check_length(out);
+}
+
+Fault is_normalized(Invocation& call, View text, View form, bool& out) {
+  std::string normal;
+  const Fault fault = normalize(call, text, form, normal);
+  out = normal == text;
+  return fault;
+}
+
 Fault get_byte(View bytes, int64_t index, int64_t& out) {
   if (index < 0 || index >= std::ssize(bytes)) return Fault::InvalidArgument;
   out = bytes_of(bytes)[index];
@@ -130,6 +145,8 @@ void register_encodings(FunctionRegistry& registry) {
   registry.add({"to_hex", {BigInt}, Text, vectorize<to_hex<uint64_t>>()});
   registry.add({"ascii", {Text}, Integer, vectorize<first_code_point>()});
   registry.add({"chr", {BigInt}, Text, vectorize<character>()});
+  registry.add({"normalize", {Text, Text}, Text, vectorize<normalize>()}, {{"form", "NFC"}});
+  registry.add({"is_normalized", {Text, Text}, Boolean, vectorize<is_normalized>()}, {{"form", "NFC"}});
   registry.add({"get_byte", {Bytes, BigInt}, Integer, vectorize<get_byte>()});
 }
 

@@ -92,8 +92,9 @@ Fault append_replacement(View replacement, const RegexSearch& search, std::strin
       out += search.group(next == '&' ? 0 : static_cast<size_t>(next - '0')).value_or("");
       replacement.remove_prefix(2);
     } else {
-      out += replacement[0];
-      replacement.remove_prefix(next == '\\' ? 2 : 1);
+      const View plain = replacement.substr(0, replacement.find('\\', 1));
+      out += plain;
+      replacement.remove_prefix(next == '\\' ? 2 : plain.size());
     }
   }
   return check_length(out);

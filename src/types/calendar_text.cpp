@@ -1,5 +1,6 @@
 #include "types/calendar_text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -277,11 +278,24 @@ Fault parse_in_named_zone(std::string_view text, WrittenInstant& out) {
   return Fault::None;
 }
 
+/// Mail and HTTP start a date with its day of the week, which says nothing new.
+std::string_view without_weekday(std::string_view text) {
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_letter));
+  const bool is_weekday = std::ranges::any_of(kDayNames, [&](std::string_view name) {
+    return equal_ignoring_case(word, name) || equal_ignoring_case(word, name.substr(0, 3));
+  });
+  return is_weekday ? text.substr(std::min(text.find_first_not_of(", ", word.size()), text.size())) : text;
+}
+
 Fault parse_literal(std::string_view text, WrittenInstant& out) {
   if (const Fault fault = parse_instant(text, DateOrder::MonthFirst, out); fault != Fault::InvalidText) return fault;
-  const std::optional<WrittenInstant> relative = relative_instant(trim(text));
-  if (relative) out = *relative;
-  return relative ? Fault::None : parse_in_named_zone(trim(text), out);
+  if (const std::optional<WrittenInstant> relative = relative_instant(trim(text))) {
+    out = *relative;
+    return Fault::None;
+  }
+  text = without_weekday(trim(text));
+  const Fault fault = parse_instant(text, DateOrder::MonthFirst, out);
+  return fault == Fault::InvalidText ? parse_in_named_zone(text, out) : fault;
 }
 
 }  // namespace

@@ -15,6 +15,9 @@ inline constexpr std::array<std::string_view, 12> kMonthNames = {"january",   "f
                                                                  "may",       "june",     "july",     "august",
                                                                  "september", "october",  "november", "december"};
 
+inline constexpr std::array<std::string_view, 7> kDayNames = {"sunday",   "monday", "tuesday", "wednesday",
+                                                              "thursday", "friday", "saturday"};
+
 enum class TimeUnit : uint8_t {
   Microsecond,
   Millisecond,

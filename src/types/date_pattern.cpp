@@ -29,12 +29,12 @@ constexpr auto kKeywords = [] {
       {"DD", Day, 2},
       {"DY", DayName, 3},
       {"D", Weekday, 1},
-      {"FF1", Fraction, 1},
-      {"FF2", Fraction, 2},
-      {"FF3", Fraction, 3},
-      {"FF4", Fraction, 4},
-      {"FF5", Fraction, 5},
-      {"FF6", Fraction, 6},
+      {"FF1", RoundedFraction, 1},
+      {"FF2", RoundedFraction, 2},
+      {"FF3", RoundedFraction, 3},
+      {"FF4", RoundedFraction, 4},
+      {"FF5", RoundedFraction, 5},
+      {"FF6", RoundedFraction, 6},
       {"FX", Exact},
       {"HH24", Hour24, 2},
       {"HH12", Hour12, 2},
@@ -117,7 +117,7 @@ std::vector<std::string_view> DatePatternItem::words() const {
     case DatePart::Era: return width == 2 ? Words{"ad", "bc"} : Words{"a.d.", "b.c."};
     case DatePart::RomanMonth: return {"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"};
     case DatePart::MonthName: return cut({kMonthNames.begin(), kMonthNames.end()});
-    case DatePart::DayName: return cut({"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"});
+    case DatePart::DayName: return cut({kDayNames.begin(), kDayNames.end()});
     default: return {};
   }
 }

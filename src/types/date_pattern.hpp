@@ -21,6 +21,7 @@ enum class DatePart : uint8_t {
   Minute,
   Second,
   Fraction,
+  RoundedFraction,  // FF1 to FF6, which read more digits than they keep
   SecondOfDay,
   Year,
   YearWithComma,

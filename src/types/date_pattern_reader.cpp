@@ -34,6 +34,10 @@ class Fields {
       out.utc_offset = offset_sign * ((hours * kMicrosPerHour) + (minutes * kMicrosPerMinute));
     }
     if (!out.time || (is_iso && is_gregorian)) return Fault::InvalidText;
+    if (const int64_t julian = (*this)[DatePart::Julian]; julian != 0) {
+      out.day = julian + kJulianEpochDay;
+      return overflow_if(!is_valid_date(out.day));
+    }
     return is_iso ? iso_day(out.day) : gregorian_day(out.day);
   }
 
@@ -42,6 +46,8 @@ class Fields {
   bool is_iso = false;
   bool is_gregorian = false;
   int offset_sign = 0;
+  int64_t micros = 0;     // MS and US add up
+  int64_t precision = 1;  // in microseconds
 
  private:
   std::optional<int64_t> time() const {
@@ -50,7 +56,6 @@ class Fields {
     int64_t hour = given_or(DatePart::Hour24, seconds_of_day / 3600);
     const int64_t minute = given_or(DatePart::Minute, seconds_of_day / 60 % 60);
     const int64_t second = given_or(DatePart::Second, seconds_of_day % 60);
-    const int64_t micros = (*this)[DatePart::Fraction];
     if (has_twelve_hours) {
       if (hour < 1 || hour > 12) return std::nullopt;
       hour = (hour % 12) + (12 * (*this)[DatePart::Meridiem]);
@@ -59,7 +64,8 @@ class Fields {
         micros >= kMicrosPerSecond) {
       return std::nullopt;
     }
-    return (hour * kMicrosPerHour) + (minute * kMicrosPerMinute) + (second * kMicrosPerSecond) + micros;
+    return (hour * kMicrosPerHour) + (minute * kMicrosPerMinute) + (second * kMicrosPerSecond) +
+           ((micros + (precision / 2)) / precision * precision);
   }
 
   int64_t year() const {
@@ -77,16 +83,13 @@ class Fields {
     const int64_t week = (*this)[DatePart::IsoWeek];
     const int64_t weekday = (*this)[DatePart::IsoWeekday];
     const int64_t days = (*this)[DatePart::IsoDayOfYear];
+    if (days != 0 && year() == 0) return Fault::InvalidText;
     if (week == 0 && days == 0) return make_date(year(), 1, 1, out);
     out += (week != 0 ? ((week - 1) * 7) + std::max<int64_t>(weekday, 1) : days) - iso_weekday(out);
     return overflow_if(!is_valid_date(out));
   }
 
   Fault gregorian_day(int64_t& out) const {
-    if (const int64_t julian = (*this)[DatePart::Julian]; julian != 0) {
-      out = julian + kJulianEpochDay;
-      return overflow_if(!is_valid_date(out));
-    }
     const auto first_of_week = [&](DatePart week, DatePart otherwise) {
       return (*this)[week] != 0 ? (((*this)[week] - 1) * 7) + 1 : (*this)[otherwise];
     };
@@ -197,20 +200,30 @@ class Reader {
     return status == std::errc() && length >= width ? std::optional(number) : std::nullopt;
   }
 
+  void add_fraction(const DatePatternItem& item, int64_t number, size_t digits) {
+    constexpr size_t kMostDigits = 6;
+    const auto last_place = [](size_t places) {
+      return static_cast<int64_t>(power_of_ten(static_cast<int>(kMostDigits - places)));
+    };
+    const bool is_rounded = item.part == DatePart::RoundedFraction;
+    fields_.micros += number * last_place(std::min(digits, is_rounded ? kMostDigits : item.width));
+    if (is_rounded) fields_.precision = last_place(item.width);
+  }
+
   bool read_number(const DatePatternItem& item, bool is_packed) {
     const size_t before = rest_.size();
     const std::optional<int64_t> number =
         take_number(is_packed && item.part != DatePart::YearWithComma ? item.width : 0);
-    const auto length = static_cast<int>(std::min<size_t>(before - rest_.size(), item.width));
+    const size_t length = before - rest_.size();
     if (!number) return false;
     switch (item.part) {
       case DatePart::Hour12: return fields_.set(DatePart::Hour24, *number);
-      case DatePart::Fraction: return fields_.set(item.part, *number * static_cast<int64_t>(power_of_ten(6 - length)));
+      case DatePart::Fraction:
+      case DatePart::RoundedFraction: add_fraction(item, *number, length); return true;
       case DatePart::Year:
       case DatePart::IsoYear:
         fields_.has_short_year = item.width <= 2;
-        return fields_.set(DatePart::Year,
-                           item.width < 4 && before - rest_.size() < 4 ? complete_year(*number) : *number);
+        return fields_.set(DatePart::Year, item.width < 4 && length < 4 ? complete_year(*number) : *number);
       case DatePart::YearWithComma: {
         const std::optional<int64_t> units = take_prefix(rest_, ",") ? take_number(3) : std::nullopt;
         return units && fields_.set(DatePart::Year, (*number * 1000) + *units);

@@ -33,6 +33,7 @@ int64_t number_of(const DatePatternItem& item, const Parts& parts) {
     case DatePart::Minute: return parts.time / kMicrosPerMinute % 60;
     case DatePart::Second: return parts.time / kMicrosPerSecond % 60;
     case DatePart::Fraction:
+    case DatePart::RoundedFraction:
       return parts.time % kMicrosPerSecond / static_cast<int64_t>(power_of_ten(6 - static_cast<int>(item.width)));
     case DatePart::SecondOfDay: return parts.time / kMicrosPerSecond;
     case DatePart::Year: return last_digits(parts.year_shown(parts.date.year), item.width);
@@ -56,8 +57,9 @@ int64_t number_of(const DatePatternItem& item, const Parts& parts) {
 void write_number(const DatePatternItem& item, const Parts& parts, std::string& out) {
   if (item.part == DatePart::Quarter && parts.date.month == 0) return;
   const int64_t number = number_of(item, parts);
-  const bool is_fraction = item.part == DatePart::Fraction;
-  const bool sign_is_extra = number < 0 && !is_fraction && item.part != DatePart::Day;
+  const bool is_fraction = item.part == DatePart::Fraction || item.part == DatePart::RoundedFraction;
+  const bool sign_is_extra =
+      number < 0 && !is_fraction && item.part != DatePart::Day && item.part != DatePart::DayOfYear;
   const size_t width = item.is_padded || is_fraction ? item.width + (sign_is_extra ? 1 : 0) : 1;
   const std::string digits = item.part == DatePart::YearWithComma
                                  ? fmt::format("{},{:03}", number / 1000, number % 1000)

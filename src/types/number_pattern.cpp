@@ -155,9 +155,12 @@ class NumberPattern::Reader {
   Fault finish(Numeric& out) const {
     if (const Fault fault = parse_numeric(digits_, out); fault != Fault::None) return fault;
     if (sign_ == '-') out = -out;
-    const bool fits =
-        out.digits == 0 || count_digits(out.digits) - out.scale <= static_cast<int64_t>(pattern_.whole_digits_);
-    return overflow_if(!fits);
+    if (out.digits != 0 && count_digits(out.digits) - out.scale > static_cast<int64_t>(pattern_.whole_digits_))
+      return Fault::Overflow;
+    if (!pattern_.has(Part::Shift)) return Fault::None;
+    Numeric factor;
+    const Fault fault = power({10}, {-static_cast<int64_t>(pattern_.shift_)}, factor);
+    return fault == Fault::None ? multiply(Numeric(out), factor, out) : fault;
   }
 
  private:
@@ -288,7 +291,7 @@ void NumberPattern::format(double value, int significant, std::string& out) cons
 }
 
 Fault NumberPattern::parse(std::string_view text, Numeric& out) const {
-  if (has(Part::Roman) || has(Part::Exponent) || has(Part::Shift)) return Fault::Unsupported;
+  if (has(Part::Roman) || has(Part::Exponent)) return Fault::Unsupported;
   Reader reader(*this, text);
   for (const Item& item : items_) reader.read(item);
   return reader.finish(out);

@@ -63,8 +63,7 @@ int result_scale(double magnitude, int least) {
 
 /// Roughly the power of ten of a number's natural logarithm.
 double logarithm_magnitude(const Numeric& a) {
-  if (a < Numeric{9, 1} || Numeric{11, 1} < a)
-    return std::trunc(std::log10(std::abs(Precise(a).apply(mpfr_log).estimate())));
+  if (a < Numeric{9, 1} || Numeric{11, 1} < a) return std::trunc(std::log10(std::abs(std::log(to_double(a)))));
   Numeric distance;
   subtract(a, {1}, distance);
   return distance.digits == 0 ? 0 : count_digits(distance.digits) - distance.scale - 1;
