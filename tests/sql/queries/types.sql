@@ -25,3 +25,5 @@ SELECT id, ARRAY[id, parent] FROM region WHERE ARRAY[id, parent] > ARRAY[3, 0];
 SELECT id, word FROM kinds, unnest(words) word;
 SELECT id, unnest(ints) FROM kinds;
 SELECT ROW(id, name, parent), (ROW(id, name)).f2 FROM region;
+SELECT r, (r).name, (r.*)::text, (SELECT to_json(r)) FROM region r;
+SELECT region, (SELECT count(region) FROM sale) FROM region, (SELECT 7 AS region) shadow;
