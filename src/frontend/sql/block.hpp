@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <unordered_map>
 
 #include "frontend/scope/scope.hpp"
