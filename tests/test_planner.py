@@ -88,15 +88,18 @@ def test_join_method(query: str, expected: str) -> None:
 
 
 def test_second_merge_join_needs_no_sort_of_the_first() -> None:
-    root = plan("SELECT * FROM sorted s JOIN other o ON s.k = o.k JOIN keyed ON id = o.k", "--disable-rule=JOIN-ORDER")["plan"]
+    root = plan("SELECT * FROM sorted s JOIN other o ON s.k = o.k JOIN keyed ON id = o.k",
+                "--disable-rule=JOIN-ORDER")["plan"]
     assert shape(root) == "MergeJoin(MergeJoin(Sort(small), Sort(other)), Sort(keyed))"
     assert (root["build"], root["ordering"]) == ("right", ["small.k"])
 
 
-@pytest.mark.parametrize("method, op", [("hash", "HashJoin"), ("merge", "MergeJoin"), ("nested-loop", "NestedLoopJoin")])
+@pytest.mark.parametrize("method, op",
+                         [("hash", "HashJoin"), ("merge", "MergeJoin"), ("nested-loop", "NestedLoopJoin")])
 def test_forced_join_method(method: str, op: str) -> None:
     for left in ("small", "sorted"):
-        assert shape(plan(f"SELECT * FROM {left} JOIN other USING (k)", f"--join-method={method}")["plan"]).startswith(op)
+        assert shape(plan(f"SELECT * FROM {left} JOIN other USING (k)",
+                          f"--join-method={method}")["plan"]).startswith(op)
 
 
 @pytest.mark.parametrize("join, build", [
@@ -146,7 +149,8 @@ def test_nothing_needless_is_done(query: str, expected: str) -> None:
 
 
 def test_key_that_others_settle_is_not_grouped_by() -> None:
-    (node,) = nodes(plan("SELECT name, id, count(*) FROM keyed JOIN small ON id = k GROUP BY 1, 2")["plan"], "Aggregate")
+    (node,) = nodes(plan("SELECT name, id, count(*) FROM keyed JOIN small ON id = k GROUP BY 1, 2")["plan"],
+                    "Aggregate")
     assert node["detail"].endswith(" by keyed.id")
 
 
@@ -162,7 +166,8 @@ def test_every_node_has_its_schema() -> None:
     ("SELECT k FROM large GROUP BY k ORDER BY k LIMIT 3", ["singleton", "hash[large.k]"]),
     ("SELECT k, i, sum(n) FROM (SELECT k, count(*) n FROM large GROUP BY k) t CROSS JOIN unnest(ARRAY[1, 2, 2]) i "
      "GROUP BY k, i", ["hash[large.k]"]),
-    ("SELECT j, count(*) FROM (SELECT k, z % 2 j FROM large GROUP BY 1, 2) t GROUP BY j", ["hash[j]", "hash[large.k, j]"]),
+    ("SELECT j, count(*) FROM (SELECT k, z % 2 j FROM large GROUP BY 1, 2) t GROUP BY j",
+     ["hash[j]", "hash[large.k, j]"]),
 ])
 def test_exchange_only_where_required(query: str, exchanges: list[str]) -> None:
     assert [node["distribution"] for node in nodes(plan(query, "--threads=4")["plan"], "Exchange")] == exchanges
@@ -178,7 +183,8 @@ def test_unknown_estimate_is_not_zero(tmp_path: Path) -> None:
     assert "(? rows)" in weft("EXPLAIN TABLE v", *options).checked()
 
 
-SKEWED = """CREATE TABLE t (id integer PRIMARY KEY, kind text NOT NULL, n integer, code integer NOT NULL UNIQUE, loose integer UNIQUE);
+SKEWED = """CREATE TABLE t (id integer PRIMARY KEY, kind text NOT NULL, n integer, code integer NOT NULL UNIQUE,
+  loose integer UNIQUE);
 INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 20000)
 SELECT i, CASE WHEN i % 10 > 0 THEN 'common' ELSE 'k' || i % 1000 END, CASE WHEN i % 4 > 0 THEN i END, -i, NULL FROM s;
 ANALYZE"""
@@ -220,13 +226,15 @@ def test_one_instant_for_a_run_and_its_requests(server: Database) -> None:
     first, second = (next(nodes(each["plan"], "Filter")) for each in explained(query * 2, *attach(db=database.url)))
     instant = first["children"][0]["text"].split("'")[1]
     assert instant in first["detail"] and instant not in second["detail"]
-    script = "CREATE VIEW v AS SELECT now() AS at; CREATE TABLE c AS TABLE v; SELECT v.at = now(), c.at < now() FROM v, c"
+    script = """CREATE VIEW v AS SELECT now() AS at; CREATE TABLE c AS TABLE v;
+                SELECT v.at = now(), c.at < now() FROM v, c"""
     assert weft(script).rows() == [["t", "t"]]
 
 
 def test_random_is_neither_folded_nor_duplicated() -> None:
     script = """CREATE VIEW v AS SELECT i, random() AS r FROM generate_series(1, 2000) i;
-                SELECT count(DISTINCT r) > 500, bool_and(r < 0.5 AND twice = r + r), (SELECT sum(r) FROM v) <> (SELECT sum(r) FROM v)
+                SELECT count(DISTINCT r) > 500, bool_and(r < 0.5 AND twice = r + r),
+                       (SELECT sum(r) FROM v) <> (SELECT sum(r) FROM v)
                 FROM (SELECT r, r + r AS twice FROM v) t WHERE r < 0.5"""
     assert weft(script).rows() == [["t", "t", "t"]]
 
@@ -286,7 +294,8 @@ class TestStats:
         assert (tmp_path / "stats").read_bytes() == content
 
     def test_version_one_is_read_and_kept(self, tmp_path: Path) -> None:
-        (tmp_path / "stats").write_text('{"format": "weft-stats", "version": 1, "counts": {"00000000000000ab": {"rows": 7, "run": 3}}}')
+        (tmp_path / "stats").write_text('{"format": "weft-stats", "version": 1, '
+                                        '"counts": {"00000000000000ab": {"rows": 7, "run": 3}}}')
         assert weft("SELECT 1", "--stats", tmp_path / "stats").err == ""
         assert json.loads((tmp_path / "stats").read_text())["counts"]["00000000000000ab"] == {"rows": 7, "run": 3}
 

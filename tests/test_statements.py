@@ -84,7 +84,8 @@ def test_parameters_take_their_types_from_their_use_and_stay_text() -> None:
     assert "not a valid integer" in weft("SELECT 1 + $1", "--param=x").err
 
 
-@pytest.mark.parametrize("options", ["", "(FORMAT csv)", "CSV HEADER", "(FORMAT csv, DELIMITER '.', NULL 'x', HEADER on)",
+@pytest.mark.parametrize("options",
+                         ["", "(FORMAT csv)", "CSV HEADER", "(FORMAT csv, DELIMITER '.', NULL 'x', HEADER on)",
                                      "(DELIMITER ',', NULL '')"])
 def test_copy_writes_what_postgres_writes(server: Database, options: str, tmp_path: Path) -> None:
     copy = r"""COPY (VALUES (1.5, E'a\tb,"c"\\\n'), (NULL, ''), (2.0, NULL), (0.1, 'x')) TO {} """ + options
@@ -109,7 +110,7 @@ def test_failed_copy_leaves_the_old_file(tmp_path: Path) -> None:
 
 def test_describe() -> None:
     assert weft("DESCRIBE shop.stores", *EXAMPLES).rows() == [
-        ["id", "bigint", "NO"], ["city", "text", "NO"], ["country", "text", "NO"]]
+        ["id", "bigint", "NO"], ["city", "text", "NO"], ["country", "text", "NO"], ["opened", "date", "YES"]]
     assert weft("describe SELECT count(*) AS n, max(1.5) AS describe").rows() == [
         ["n", "bigint", "NO"], ["describe", "numeric(2,1)", "YES"]]
     assert ["day", "date", "YES"] in weft("SELECT; DESCRIBE 'examples/sales.csv'", cwd=ROOT).rows()
@@ -128,7 +129,7 @@ def test_tables_and_columns_of_every_source_are_listed(tmp_path: Path) -> None:
 def test_local_name_hides_a_source_but_not_from_an_earlier_view() -> None:
     script = """CREATE VIEW v AS SELECT count(*) FROM stores; CREATE VIEW stores AS SELECT * FROM stores WHERE id = 1;
                 SELECT (TABLE v), (SELECT count(*) FROM stores), (SELECT count(*) FROM shop.stores)"""
-    assert weft(script, *EXAMPLES).rows() == [["4", "1", "4"]]
+    assert weft(script, *EXAMPLES).rows() == [["5", "1", "5"]]
 
 
 def test_set_lasts_until_reset() -> None:

@@ -70,6 +70,10 @@ Estimator::Estimate Estimator::derive(const Plan& plan) {
     case PlanKind::Sort: return {input};
     case PlanKind::Join: {
       const auto& join = plan.to<Join>();
+      const bool may_be_known = observed_ && join.type == JoinType::Inner && !join.on.empty();
+      if (const std::optional<double> pairs =
+              may_be_known ? observed_->find(condition_fingerprint(join)) : std::nullopt)
+        return {input * rows_or_guess(*join.right()) / std::max(1.0, *pairs)};
       return {join_rows(join.type, input, rows_or_guess(*join.right()), join.on)};
     }
     case PlanKind::Aggregate: return {group_count(*plan.input(), plan.to<Aggregate>().keys)};

@@ -24,6 +24,8 @@ class Estimator {
   bool has_observations() const { return observed_ != nullptr; }
   bool is_observed(const Plan& plan) { return estimate(plan).observed; }
   uint64_t fingerprint(const Plan& plan);
+  /// The count under this one is the pairs of rows for each match. It holds for any order of the joins around it.
+  uint64_t condition_fingerprint(const Join& join) { return fingerprints_.of_condition(join); }
 
   /// For a join that has no node yet. The plans that supply its columns must have been estimated.
   double join_rows(JoinType type, double left, double right, const ExprList& on);

@@ -5,8 +5,29 @@
 #include "logical/spelling.hpp"
 
 namespace weft {
+namespace {
+
+/// The input of the joins in this plan that supplies the column.
+const Plan& relation_with(ColumnId id, const Plan& plan) {
+  const Plan* below = &plan;
+  while (below->kind == PlanKind::Fetch || below->kind == PlanKind::Filter || below->kind == PlanKind::Project)
+    below = below->kind == PlanKind::Fetch ? below->to<Fetch>().replaced : below->input();
+  for (const Plan* input : below->inputs) {
+    if (below->kind == PlanKind::Join && input->props.outputs.contains(id)) return relation_with(id, *input);
+  }
+  return plan;
+}
+
+}  // namespace
 
 uint64_t Fingerprints::of(const Plan& plan) { return total(parts_of(plan)); }
+
+uint64_t Fingerprints::of_condition(const Join& join) {
+  parts_of(join);
+  uint64_t sum = total(tested({}, join.on));
+  for (const ColumnId id : columns_of(join.on)) sum += mix(3, of(relation_with(id, join)));
+  return sum;
+}
 
 uint64_t Fingerprints::total(const Parts& parts) { return parts.sum + sum_of(parts.equated); }
 

@@ -17,6 +17,8 @@ class Fingerprints {
   explicit Fingerprints(const Definitions& definitions) : definitions_(definitions) {}
 
   uint64_t of(const Plan& plan);
+  /// Numbers an inner join's condition with the filtered relations that it reads, whatever else they were joined to.
+  uint64_t of_condition(const Join& join);
 
  private:
   /// Tables and conditions are added up, in whatever order they come. Equalities between columns count only by

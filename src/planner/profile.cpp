@@ -9,7 +9,18 @@ void Profile::add(const PhysicalNode& node) {
 
 void Profile::record(const PhysicalNode& node, Estimator& estimator, ObservedRows& observed) const {
   const Measure& measure = of(node);
-  if (measure.runs == 1 && measure.unfinished == 0) observed.record(estimator.fingerprint(*node.plan), measure.rows);
+  if (measure.is_whole()) observed.record(estimator.fingerprint(*node.plan), measure.rows);
+
+  const Join* join = node.is_exchange ? nullptr : node.plan->as<Join>();
+  if (join && join->type == JoinType::Inner && !join->on.empty() && measure.is_whole()) {
+    const Measure& left = of(node.children[0]);
+    const Measure& right = of(node.children[1]);
+    const double pairs = static_cast<double>(left.rows) * static_cast<double>(right.rows);
+    if (left.is_whole() && right.is_whole() && pairs > 0) {
+      observed.record(estimator.condition_fingerprint(*join),
+                      static_cast<uint64_t>(std::min(pairs / std::max(1.0, static_cast<double>(measure.rows)), 1e18)));
+    }
+  }
 
   // How far the input of a limit ran ahead depends on the threads. One round of a recursion tells nothing.
   const Limit* limit = node.is_exchange ? nullptr : node.plan->as<Limit>();

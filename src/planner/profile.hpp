@@ -17,6 +17,8 @@ struct Measure {
   std::atomic<uint64_t> requests = 0;
   std::atomic<uint64_t> bytes = 0;
   std::atomic<int64_t> nanoseconds = 0;  // from its start to its last row
+
+  bool is_whole() const { return runs == 1 && unfinished == 0; }
 };
 
 /// A measure for each node of a plan.
