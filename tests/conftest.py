@@ -4,7 +4,7 @@ from typing import Any
 
 import pytest
 
-from harness import postgres
+from harness import mariadb, postgres
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +18,19 @@ def server() -> Iterator[postgres.Database]:
 def database(server: postgres.Database) -> postgres.Database:
     """An empty database that sorts text by the rules of English."""
     return server.create(f"test_{os.urandom(6).hex()}", "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
+
+
+@pytest.fixture(scope="session")
+def my_server() -> Iterator[mariadb.Database]:
+    """Its defaults differ from Weft's on purpose."""
+    with mariadb.server(collation_server="utf8mb4_general_ci", default_time_zone="+05:30") as database:
+        yield database
+
+
+@pytest.fixture
+def my_database(my_server: mariadb.Database) -> mariadb.Database:
+    """An empty database that compares text without regard to case, accents and trailing spaces."""
+    return my_server.create(f"test_{os.urandom(6).hex()}")
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -12,16 +12,25 @@ from typing import Any
 import pytest
 
 from harness.paths import SHARED
-from harness.postgres import Database
 from harness.process import attach, weft
 
 FOLDER = SHARED / "cases"
 ABSENT = pytest.param(None, id="all", marks=pytest.mark.skip(reason="federation cases: ../shared/cases is absent"))
 
 
-def runnable_cases() -> list:
-    cases = {path.stem: tomllib.loads(path.read_text()) for path in sorted(FOLDER.glob("*/*.toml"))}
-    return [pytest.param(case, id=name) for name, case in cases.items() if set(case.get("setup", {})) <= {"pg", "lite"}]
+def cases() -> list:
+    return [pytest.param(tomllib.loads(path.read_text()), id=path.stem) for path in sorted(FOLDER.glob("*/*.toml"))]
+
+
+def set_up(source: str, statements: str, request: pytest.FixtureRequest, folder: Path) -> str:
+    """The address of a fresh database."""
+    if source == "lite":
+        with closing(sqlite3.connect(folder / "lite.db")) as lite:
+            lite.executescript(statements)
+        return "sqlite:lite.db"
+    database = request.getfixturevalue({"pg": "database", "my": "my_database"}[source])
+    database.execute(statements)
+    return database.url
 
 
 def matches(got: Any, expected: str) -> bool:
@@ -35,18 +44,14 @@ def matches(got: Any, expected: str) -> bool:
 
 
 @pytest.mark.outside_data
-@pytest.mark.parametrize("case", runnable_cases() or [ABSENT])
-def test_case(case: dict[str, Any], database: Database, tmp_path: Path) -> None:
-    setup = case.get("setup", {})
-    database.execute(setup.get("pg", ""))
-    with closing(sqlite3.connect(tmp_path / "lite.db")) as lite:
-        lite.executescript(setup.get("lite", ""))
+@pytest.mark.parametrize("case", cases() or [ABSENT])
+def test_case(case: dict[str, Any], request: pytest.FixtureRequest, tmp_path: Path) -> None:
+    sources = {name: set_up(name, statements, request, tmp_path) for name, statements in case.get("setup", {}).items()}
     for name, content in case.get("files", {}).items():
         (tmp_path / name).write_bytes(content.encode())
 
     for options in [[], ["--no-pushdown"]]:
-        result = weft(case["query"], *attach(pg=database.url, lite="sqlite:lite.db"), "--format=json", *options,
-                      cwd=tmp_path)
+        result = weft(case["query"], *attach(**sources), "--format=json", *options, cwd=tmp_path)
         if "error" in case:
             assert result.status != 0 and case["error"].lower() in result.err.lower()
             continue

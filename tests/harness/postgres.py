@@ -2,17 +2,20 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import psycopg
 from psycopg import sql
+
+from harness.daemon import running
 
 PASSWORD = "correct-horse"
 
@@ -29,10 +32,11 @@ def program(name: str) -> str:
     return str(debian[-1]) if debian else name
 
 
-@dataclass
+@dataclass(frozen=True)
 class Database:
     port: int
     name: str = "postgres"
+    pid: int = 0  # of the postmaster; each connection has a process of its own
 
     @property
     def url(self) -> str:
@@ -46,11 +50,12 @@ class Database:
             cursor = connection.execute(statements.encode())
             return cursor.fetchall() if cursor.description else []
 
-    def create(self, name: str, options: str = "") -> "Database":
+    def create(self, name: str, options: str = "", template: str = "template0") -> "Database":
         """Another database on the same server."""
+        statement = sql.SQL("CREATE DATABASE {} TEMPLATE {} " + options)
         with self.connect() as connection:
-            connection.execute(sql.SQL("CREATE DATABASE {} TEMPLATE template0 " + options).format(sql.Identifier(name)))
-        return Database(self.port, name)
+            connection.execute(statement.format(sql.Identifier(name), sql.Identifier(template)))
+        return replace(self, name=name)
 
     def load_csv(self, table: str, path: Path) -> None:
         statement = sql.SQL("COPY {} FROM STDIN (FORMAT csv, HEADER)").format(sql.Identifier(table))
@@ -64,23 +69,22 @@ def server(**settings: str) -> Iterator[Database]:
     # The server refuses to run as root.
     user = "postgres" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="weft-postgres-") as folder:
-        def control(name: str, *arguments: str) -> None:
-            subprocess.run([program(name), "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True,
-                           stdout=subprocess.DEVNULL)
-
         Path(folder, "password").write_text(PASSWORD)
         if user:
             shutil.chown(folder, user)
             shutil.chown(f"{folder}/password", user)
-        control("initdb", "--username=postgres", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8",
-                "--locale=C.UTF-8", "--no-sync")
+        subprocess.run([program("initdb"), "-D", "data", "--username=postgres", "--auth=scram-sha-256",
+                        "--pwfile=password", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"],
+                       user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         port = free_port()
         settings = {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off",
                     "jit": "off", **settings}
         with open(f"{folder}/data/postgresql.conf", "a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
-        control("pg_ctl", "--log=log", "--wait", "start")
-        try:
-            yield Database(port)
-        finally:
-            control("pg_ctl", "--mode=immediate", "--wait", "stop")
+
+        def is_ready() -> bool:
+            status = Path(folder, "data/postmaster.pid")
+            return status.exists() and "ready" in status.read_text().split()
+
+        with running([program("postgres"), "-D", "data"], Path(folder), is_ready, user, signal.SIGQUIT) as pid:
+            yield Database(port, pid=pid)
