@@ -1,8 +1,8 @@
-#include "logical/distribution.hpp"
-
 #include <gtest/gtest.h>
 
 #include <set>
+
+#include "logical/distribution.hpp"
 
 namespace weft {
 namespace {
@@ -16,7 +16,8 @@ Distribution on(Distribution::Kind kind, std::initializer_list<uint32_t> keys) {
 }
 
 std::vector<Distribution> samples() {
-  return {Singleton, Random, RoundRobin, Broadcast, Any, on(Hash, {0}), on(Hash, {0, 1}), on(Range, {0}), on(Range, {0, 1}), on(Range, {1, 0})};
+  return {Singleton,     Random,           RoundRobin,     Broadcast,         Any,
+          on(Hash, {0}), on(Hash, {0, 1}), on(Range, {0}), on(Range, {0, 1}), on(Range, {1, 0})};
 }
 
 TEST(Distribution, HashKeysAreASetAndRangeKeysAList) {
@@ -43,8 +44,9 @@ TEST(Distribution, SatisfiesJustWhatItShould) {
       if (a != b && b != Any && a.satisfies(b)) found.insert(a.describe() + " " + b.describe());
     }
   }
-  EXPECT_EQ(found, (std::set<std::string>{"round_robin random", "hash[0] random", "hash[0, 1] random", "range[0] random",
-                                          "range[0, 1] random", "range[1, 0] random", "range[0] range[0, 1]"}));
+  EXPECT_EQ(found,
+            (std::set<std::string>{"round_robin random", "hash[0] random", "hash[0, 1] random", "range[0] random",
+                                   "range[0, 1] random", "range[1, 0] random", "range[0] range[0, 1]"}));
 }
 
 TEST(Distribution, ComparesAndHashes) {
