@@ -36,7 +36,7 @@ def test_refusals(code: str, value: str) -> None:
     ("to_char(-12, '99.MI')", "12-"),
     ("to_char(99999, '9.9EEEE')", " 1.0e+05"),
     ("pg_typeof('a'::varchar)", "text"),
-    ("(SELECT to_json(t) IS NULL FROM (SELECT NULL::integer AS a) t)", "t"),
+    ("(SELECT to_json(t) IS NULL FROM (SELECT NULL::integer AS a) t)", "f"),
     ("(SELECT t IS NOT NULL FROM (SELECT NULL::integer AS a, 1 AS b) t)", "t"),
 ])
 def test_answers(value: str, expected: str) -> None:

@@ -86,7 +86,7 @@ def test_parameters_take_their_types_from_their_use_and_stay_text() -> None:
 
 @pytest.mark.parametrize("options",
                          ["", "(FORMAT csv)", "CSV HEADER", "(FORMAT csv, DELIMITER '.', NULL 'x', HEADER on)",
-                                     "(DELIMITER ',', NULL '')"])
+                          "(DELIMITER ',', NULL '')"])
 def test_copy_writes_what_postgres_writes(server: Database, options: str, tmp_path: Path) -> None:
     copy = r"""COPY (VALUES (1.5, E'a\tb,"c"\\\n'), (NULL, ''), (2.0, NULL), (0.1, 'x')) TO {} """ + options
     with server.connect() as connection, connection.cursor().copy(copy.format("STDOUT")) as rows:

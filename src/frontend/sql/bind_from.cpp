@@ -116,6 +116,8 @@ Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<st
 }
 
 Binder::FromItem Binder::named(Query query, std::vector<std::string> path, const PgQuery__Alias* alias) {
+  // A grouping set can hold one of two columns that are the same here.
+  if (query.outputs().size() < query.columns.size()) query = with_own_columns(std::move(query));
   if (alias) {
     path = {syntax_.name(alias->aliasname)};
     rename(query.columns, {alias->colnames, alias->n_colnames}, path[0]);

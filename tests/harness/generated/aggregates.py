@@ -6,6 +6,7 @@ from dataclasses import replace
 from harness.generated.expressions import Expressions
 from harness.generated.scope import Scope, of_type
 from harness.generated.tree import Node, clause, fixed, node, series
+from harness.generated.vocabulary import WIDE
 
 # For each type of result: a function, the type of its argument (any, if empty), and what restores the type or scale.
 AGGREGATES = {
@@ -16,6 +17,8 @@ AGGREGATES = {
     "text": [("min", "text", "{}"), ("max", "text", "{}")],
     "date": [("min", "date", "{}"), ("max", "date", "{}")],
     "boolean": [("bool_and", "boolean", "{}"), ("bool_or", "boolean", "{}")],
+    **{kind: [("min", kind, "{}"), ("max", kind, "{}")] for kind in ["timestamp", "timestamptz"]},
+    **{kind: [("sum", kind, "{}"), ("min", kind, "{}"), ("max", kind, "{}")] for kind in ["float8", WIDE]},
 }
 RANGE_OFFSETS = {"integer": ["0", "1", "2"], "numeric": ["0.50", "1"], "date": ["interval '1 day'"]}
 BY_POSITION = ["lag({0})", "lead({0})", "lag({0}, 2)", "lead({0}, 1, {0})", "lag({0}, -1)", "first_value({0})",
@@ -82,8 +85,9 @@ class Aggregates(Expressions):
                     kind, f"round(({self.dice.pick('percent_rank', 'cume_dist')}(){partial})::numeric, 2)")))
 
         def shielded(value: Node) -> Node:
-            """PostgreSQL 15 loses rows if it stops a window early because of a comparison with an outer column."""
-            is_exposed = scope.outer and value.kind == "integer"
+            """PostgreSQL 15 loses rows where it stops a window early: for a comparison with an outer column, and for a
+            count of ROWS without an order, which it takes to be constant."""
+            is_exposed = (scope.outer or ("ROWS" in total and "ORDER BY" not in total)) and value.kind == "integer"
             return replace(value, template=f"({value.template} + 0)") if is_exposed else value
 
         return scope, [shielded(call(kind)) for kind in types]

@@ -18,3 +18,4 @@ SELECT region, (SELECT name FROM region WHERE id = sale.region), (SELECT groupin
 SELECT id, name, count(*) FROM region GROUP BY id, ROLLUP (parent);
 SELECT r.id, t.* FROM region r, LATERAL (SELECT item, count(*) FROM sale WHERE region = r.id GROUP BY ROLLUP (item)) t;
 SELECT region, string_agg(item, ',' ORDER BY id) FILTER (WHERE qty > 0) FROM sale GROUP BY ROLLUP (region);
+SELECT a, b FROM (SELECT i AS a, i AS b FROM generate_series(1, 2) i OFFSET 0) t GROUP BY GROUPING SETS ((a), (b));
