@@ -7,51 +7,78 @@ from statistics import geometric_mean, median
 
 from harness.process import measured
 
+Rows = list[list[str]]
+
+
+@dataclass
+class Sample:
+    rows: Rows
+    seconds: float
+    megabytes: float = 0  # unknown for a server
+
 
 @dataclass
 class Contender:
-    """A program that reads a query from standard input and prints CSV. Each run is a new process."""
-
     name: str
-    command: Sequence[str | Path]
-    preamble: Callable[[str], str] = lambda query: ""
+    run: Callable[[str], Sample]
 
 
 @dataclass
 class Case:
     name: str
     query: str
-    check: Callable[[list[list[str]]], None]
+    check: Callable[[Rows], None]
+
+
+def program(name: str, command: Sequence[str | Path], preamble: Callable[[str], str] = lambda query: "") -> Contender:
+    """It reads a query from standard input and prints CSV. Each run is a new process."""
+    def run(query: str) -> Sample:
+        result, megabytes = measured(*command, stdin=preamble(query) + query)
+        return Sample(result.rows(), result.seconds, megabytes)
+
+    return Contender(name, run)
 
 
 def print_row(cells: Sequence[str]) -> None:
-    print("| " + " | ".join(f"{cell:>16}" for cell in cells) + " |", flush=True)
+    print("| " + " | ".join(f"{cell:>20}" for cell in cells) + " |", flush=True)
 
 
-def compare(title: str, contenders: Sequence[Contender], cases: Sequence[Case], runs: int) -> None:
-    """The first contender is the one that the ratios are about. An untimed run of each comes first."""
+def cell(seconds: float, megabytes: float = 0) -> str:
+    return f"{seconds:.{3 if seconds >= 0.01 else 4}f}" + (f" ({megabytes:.0f})" if megabytes else "")
+
+
+def race(contenders: Sequence[Contender], case: Case, runs: int) -> list[tuple[float, float]]:
+    """The median time and the peak memory of each. An untimed run comes first."""
+    samples: list[list[Sample]] = [[] for _ in contenders]
+    for _ in range(1 + runs):
+        for contender, own in zip(contenders, samples):
+            own.append(contender.run(case.query))
+            try:
+                case.check(own[-1].rows)
+            except AssertionError as error:
+                raise AssertionError(f"{contender.name}, {case.name}: {error}") from None
+    return [(median(sample.seconds for sample in own[1:]), max(sample.megabytes for sample in own)) for own in samples]
+
+
+def compare(title: str, contenders: Sequence[Contender], cases: Sequence[Case], runs: int) -> list[list[float]]:
+    """The first contender is the one that the ratios are about. Gives the times of each."""
     print(f"\n{title}: seconds (peak MB), the median of {runs}\n")
     print_row(["query", *(contender.name for contender in contenders)])
     print_row(["--:"] * (1 + len(contenders)))
-    columns: list[list[tuple[float, float]]] = [[] for _ in contenders]
+    table = []
     for case in cases:
-        samples: list[list[tuple[float, float]]] = [[] for _ in contenders]
-        for _ in range(1 + runs):
-            for contender, sample in zip(contenders, samples):
-                run, megabytes = measured(*contender.command, stdin=contender.preamble(case.query) + case.query)
-                case.check(run.rows())
-                sample.append((run.seconds, megabytes))
-        for column, sample in zip(columns, samples):
-            column.append((median(seconds for seconds, _ in sample[1:]), max(megabytes for _, megabytes in sample)))
-        print_row([case.name, *(f"{column[-1][0]:.3f} ({column[-1][1]:.0f})" for column in columns)])
+        table.append(race(contenders, case, runs))
+        print_row([case.name, *(cell(*figures) for figures in table[-1])])
 
-    totals = [sum(seconds for seconds, _ in column) for column in columns]
-    means = [geometric_mean(seconds for seconds, _ in column) for column in columns]
-    peaks = [max(megabytes for _, megabytes in column) for column in columns]
+    times = [[seconds for seconds, _ in column] for column in zip(*table)]
+    peaks = [max(megabytes for _, megabytes in column) for column in zip(*table)]
     if len(cases) > 1:
-        print_row(["total", *(f"{total:.3f} ({peak:.0f})" for total, peak in zip(totals, peaks))])
-        print_row(["geometric mean", *(f"{mean:.3f}" for mean in means)])
+        print_row(["total", *map(cell, map(sum, times), peaks)])
+        print_row(["geometric mean", *map(cell, map(geometric_mean, times))])
     print()
-    for contender, total, mean in list(zip(contenders, totals, means))[1:]:
-        print(f"{contenders[0].name} / {contender.name}: {totals[0] / total:.2f} in total, "
-              f"{means[0] / mean:.2f} by the geometric mean")
+    for contender, theirs in list(zip(contenders, times))[1:]:
+        slower = [case.name for case, our, their in zip(cases, times[0], theirs) if our > their]
+        print(f"{contenders[0].name} / {contender.name}: {sum(times[0]) / sum(theirs):.3g} in total, "
+              f"{geometric_mean(times[0]) / geometric_mean(theirs):.3g} by the geometric mean; "
+              f"slower on {', '.join(slower) or 'none'}")
+    return times

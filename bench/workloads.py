@@ -1,20 +1,23 @@
 """What is measured, and against whom."""
 
+import shlex
+import signal
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 
+import attaching
+import operational
 import planning
-from compare import Case, Contender, compare
+from compare import Case, Contender, Sample, compare, program
 from harness import postgres
 from harness.paths import DUCKDB, WEFT
 from harness.process import attach, measured
 from harness.tpc import Benchmark
 from harness.tpcds import Tpcds
-from harness.tpch import KEYS, Tpch
-
-SERVER_SETTINGS = {"shared_buffers": "2GB", "effective_cache_size": "8GB", "work_mem": "128MB",
-                   "random_page_cost": "1.1", "max_parallel_workers_per_gather": "1", "maintenance_work_mem": "512MB",
-                   "max_wal_size": "4GB"}
+from harness.tpch import Tpch
+from servers import Servers
 
 
 @dataclass
@@ -23,10 +26,20 @@ class Plan:
     queries: list[int]  # all, if empty
     runs: int
     threads: int
+    peers: set[str]
+    stack: ExitStack  # stops the servers
 
     @cached_property
     def tpch(self) -> Tpch:
         return Tpch(self.scale)
+
+    @cached_property
+    def servers(self) -> Servers:
+        return Servers(self.tpch, self.stack)
+
+    @property
+    def federated_options(self) -> list[str]:
+        return [*self.servers.layout.sources, f"--threads={self.threads}"]
 
     def cases(self, benchmark: Benchmark) -> list[Case]:
         return [Case(f"q{number:02}", query, partial(benchmark.check, number))
@@ -38,11 +51,12 @@ def startup(plan: Plan) -> None:
         if rows != [["1"]]:
             raise AssertionError(f"SELECT 1 gave {rows}")
 
-    contenders = [Contender("Weft", [WEFT, "-c", "SELECT 1"]), Contender("DuckDB", [DUCKDB, "-csv", "-c", "SELECT 1"])]
+    contenders = [program("Weft", [WEFT, "-c", "SELECT 1"])]
+    contenders += [program("DuckDB", [DUCKDB, "-csv", "-c", "SELECT 1"])] * ("duckdb" in plan.peers)
     compare("Start-up", contenders, [Case("SELECT 1", "", check)], runs=max(plan.runs, 50))
 
 
-def duckdb_on_csv(plan: Plan, benchmark: Benchmark) -> Contender:
+def duckdb_on_csv(plan: Plan, benchmark: Benchmark) -> list[Contender]:
     """DuckDB is told every column's type, while Weft has to infer them."""
     def views(query: str) -> str:
         statements = ["SET autoinstall_known_extensions = false", "SET autoload_known_extensions = false",
@@ -52,20 +66,20 @@ def duckdb_on_csv(plan: Plan, benchmark: Benchmark) -> Contender:
                               f"auto_detect = false, columns = {benchmark.columns[table]})")
         return "".join(f"{statement};\n" for statement in statements)
 
-    return Contender("DuckDB", [DUCKDB, "-csv", "-bail", "-nullvalue", ""], views)
+    return [program("DuckDB", [DUCKDB, "-csv", "-bail", "-nullvalue", ""], views)] * ("duckdb" in plan.peers)
 
 
 def tpch_from_csv(plan: Plan) -> None:
     files = attach(files=plan.tpch.csv)
-    contenders = [Contender("Weft", [WEFT, *files, f"--threads={plan.threads}"]), duckdb_on_csv(plan, plan.tpch),
-                  Contender("Weft, 1 thread", [WEFT, *files, "--threads=1"])]
+    contenders = [program("Weft", [WEFT, *files, f"--threads={plan.threads}"]), *duckdb_on_csv(plan, plan.tpch),
+                  program("Weft, 1 thread", [WEFT, *files, "--threads=1"])]
     compare("TPC-H from CSV files", contenders, plan.cases(plan.tpch), plan.runs)
 
 
 def tpcds_from_csv(plan: Plan) -> None:
     tpcds = Tpcds(plan.scale)
-    contenders = [Contender("Weft", [WEFT, *tpcds.sources, f"--threads={plan.threads}"], tpcds.views),
-                  duckdb_on_csv(plan, tpcds)]
+    contenders = [program("Weft", [WEFT, *tpcds.sources, f"--threads={plan.threads}"], tpcds.views),
+                  *duckdb_on_csv(plan, tpcds)]
     compare("TPC-DS from CSV files", contenders, plan.cases(tpcds), plan.runs)
 
 
@@ -77,19 +91,42 @@ def planning_time(plan: Plan) -> None:
     planning.print_times(f"Planning a join of {planning.TABLES} tables in memory", joins, runs, planning.tables())
 
 
-def tpch_federated(plan: Plan) -> None:
-    with plan.tpch.federated(**SERVER_SETTINGS) as sources, postgres.server(**SERVER_SETTINGS) as single:
-        plan.tpch.load_postgres(single, KEYS)
-        psql = [postgres.program("psql"), "--no-psqlrc", "--csv", "--set=ON_ERROR_STOP=1"]
-        weft = [str(WEFT), *sources, f"--threads={plan.threads}"]
-        contenders = [Contender("Weft", weft), Contender("one PostgreSQL", [*psql, single.url])]
-        compare("TPC-H from two PostgreSQL servers and CSV files", contenders, plan.cases(plan.tpch), plan.runs)
+def attach_time(plan: Plan) -> None:
+    attaching.print_times(max(plan.runs, 15))
 
-        print("\nSELECT * FROM lineitem, as CSV to /dev/null\n")
-        ours, our_peak = measured(*weft, stdin="SELECT * FROM lineitem", keep_output=False)
-        theirs, their_peak = measured(*psql, single.url, stdin="COPY lineitem TO STDOUT (FORMAT csv)",
-                                      keep_output=False)
-        ours.checked()
-        theirs.checked()
-        print(f"Weft {ours.seconds:.2f} s ({our_peak:.0f} MB), "
-              f"psql's COPY {theirs.seconds:.2f} s ({their_peak:.0f} MB): {ours.seconds / theirs.seconds:.2f}")
+
+def tpch_federated(plan: Plan) -> None:
+    contenders = [program("Weft", [WEFT, *plan.federated_options]), *plan.servers.peers(plan.peers - {"fdw"})]
+    compare("TPC-H on three servers", contenders, plan.cases(plan.tpch), plan.runs)
+
+
+def operational_queries(plan: Plan) -> None:
+    if not operational.FOLDER.is_dir():
+        print("\nOperational queries are skipped: ../shared/bench/operational is absent")
+        return
+    runs = max(plan.runs, 5)
+    cases = operational.cases(operational.unqualified(plan.servers.one_postgres))
+    peers = [operational.unqualified(peer) for peer in plan.servers.peers(plan.peers)]
+    ours = operational.weft_script(cases, plan.federated_options, runs)
+    compare("Operational queries on three servers", [ours, *peers], cases, runs)
+    operational.print_traffic(cases, plan.servers.layout, [f"--threads={plan.threads}"], runs)
+
+
+def transfer(plan: Plan) -> None:
+    def discarding(name: str, template: str, *command: str | Path) -> Contender:
+        def run(table: str) -> Sample:
+            result, megabytes = measured(*command, stdin=template.format(table), keep_output=False)
+            return Sample(result.rows(), result.seconds, megabytes)
+
+        return Contender(name, run)
+
+    contenders = [discarding("Weft", "SELECT * FROM sales.{}", WEFT, "--format=csv", *plan.federated_options),
+                  discarding("psql's COPY", "COPY {} TO STDOUT (FORMAT csv)", postgres.program("psql"), "--no-psqlrc",
+                             "--set=ON_ERROR_STOP=1", plan.servers.layout.sales.url)]
+    compare("A whole table as CSV to /dev/null", contenders, [Case("lineitem", "lineitem", lambda _: None)], plan.runs)
+
+
+def serve(plan: Plan) -> None:
+    print(f"\n{shlex.join(plan.servers.layout.sources)}\n\nThe servers run until this is interrupted.", flush=True)
+    with suppress(KeyboardInterrupt):
+        signal.pause()

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import psycopg
 import pytest
 
-from harness import differential
+from harness import differential, mariadb
 from harness.generated.dice import Dice
+from harness.generated.federated import Federation
+from harness.generated.homes import HOMES, placed_tables
 from harness.generated.queries import Queries
 from harness.generated.shrink import Case, shrink
 from harness.generated.tables import random_tables
 from harness.generated.tree import clause, fixed, node
+from harness.generated.vocabulary import hostile
 from harness.postgres import Database
 
 
@@ -52,3 +56,16 @@ def test_only_the_cause_remains(database: Database, feature: str) -> None:
         small = shrink(large, fails)
         assert fails(small) and not any(map(fails, small.smaller()))
     assert len(str(small.query)) < 300 and sum(len(table.rows) for table in small.tables) <= 2, str(small)
+
+
+def test_placed_tables_load_at_each_step(database: Database, my_database: mariadb.Database, tmp_path: Path) -> None:
+    """The pretended fault needs a table in each home."""
+    def fails(case: Case) -> bool:
+        federation.load(case.tables)
+        return len(federation.scripts) == len(HOMES)
+
+    dice, federation = Dice(0), Federation(database, my_database, tmp_path / "lite.db", "UTC")
+    tables = placed_tables(dice, hostile(dice), list(HOMES), is_padded=True)
+    small = shrink(Case(tables, fixed("SELECT 1")), fails)
+    assert [len(table.columns) for table in small.tables] == [1, 1, 1]
+    assert "INSERT" not in str(small) and "INDEX" not in str(small)

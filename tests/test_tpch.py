@@ -17,7 +17,7 @@ def tpch() -> Tpch:
     return Tpch(0.01)
 
 
-@pytest.fixture(scope="module", params=["csv", "sqlite", "federated"])
+@pytest.fixture(scope="module", params=["csv", "sqlite", "federated", "three-servers"])
 def sources(request: pytest.FixtureRequest, tpch: Tpch,
             tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[str]]:
     if request.param == "csv":
@@ -26,9 +26,12 @@ def sources(request: pytest.FixtureRequest, tpch: Tpch,
         path = tmp_path_factory.mktemp("tpch") / "tpch.db"
         tpch.load_sqlite(path)
         yield attach(lite=f"sqlite:{path}")
-    else:
+    elif request.param == "federated":
         with tpch.federated() as options:
             yield options
+    else:
+        with tpch.three_servers() as layout:
+            yield layout.sources
 
 
 @pytest.mark.parametrize("number", range(1, 23))

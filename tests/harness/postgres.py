@@ -57,11 +57,14 @@ class Database:
             connection.execute(statement.format(sql.Identifier(name), sql.Identifier(template)))
         return replace(self, name=name)
 
-    def load_csv(self, table: str, path: Path) -> None:
-        statement = sql.SQL("COPY {} FROM STDIN (FORMAT csv, HEADER)").format(sql.Identifier(table))
-        with self.connect() as connection, connection.cursor().copy(statement) as copy, path.open("rb") as file:
-            while chunk := file.read(1 << 20):
-                copy.write(chunk)
+    def load_csv(self, table: str, path: Path, definition: str = "") -> None:
+        """With the statement that creates the table, the rows are written frozen, which leaves little to VACUUM."""
+        statement = sql.SQL("COPY {} FROM STDIN (FORMAT csv, HEADER, FREEZE {})")
+        with self.connect() as connection, connection.transaction(), path.open("rb") as file:
+            connection.execute(definition.encode())
+            with connection.cursor().copy(statement.format(sql.Identifier(table), bool(definition))) as copy:
+                while chunk := file.read(1 << 20):
+                    copy.write(chunk)
 
 
 @contextmanager

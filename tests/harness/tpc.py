@@ -12,11 +12,16 @@ from typing import Any
 from harness.paths import CACHE, GENERATOR_PYTHON
 
 
+class Rounded(str):
+    """A number from an engine that keeps few decimals. It is right if it is within a unit of the last one."""
+
+
 def same_row(got: list[str], expected: list[str], tolerance: float) -> bool:
     """The reference gives averages and ratios as floats."""
     def same(a: str, b: str) -> bool:
         try:
-            return math.isclose(float(a), float(b), rel_tol=tolerance)
+            unit = 10.0 ** -len(a.partition(".")[2]) if isinstance(a, Rounded) and "." in a else 0
+            return math.isclose(float(a), float(b), rel_tol=tolerance, abs_tol=unit)
         except ValueError:
             return a.strip() == b.strip()
 

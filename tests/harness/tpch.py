@@ -2,11 +2,13 @@
 
 import csv
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import postgres
+from harness import mariadb, postgres
 from harness.process import attach
 from harness.tpc import Benchmark, same_row
 
@@ -21,6 +23,22 @@ KEYS = {
     "orders": ["o_orderkey", "o_custkey"],
     "lineitem": ["l_orderkey, l_linenumber", "l_partkey, l_suppkey", "l_suppkey"],
 }
+HOMES = {"sales": ["lineitem", "orders"], "supply": ["partsupp", "part", "supplier"],
+         "crm": ["customer", "nation", "region"]}
+# MariaDB needs the length of each varchar.
+LENGTHS = {"c_name": 25, "c_address": 40, "c_phone": 15, "c_mktsegment": 10, "c_comment": 117, "n_name": 25,
+           "n_comment": 152, "r_name": 25, "r_comment": 152}
+
+
+@dataclass
+class ThreeServers:
+    sales: postgres.Database
+    supply: postgres.Database
+    crm: mariadb.Database
+
+    @property
+    def sources(self) -> list[str]:
+        return attach(sales=self.sales.url, supply=self.supply.url, crm=self.crm.url)
 
 
 class Tpch(Benchmark):
@@ -39,15 +57,27 @@ class Tpch(Benchmark):
         columns = ", ".join(f"{name} {kind} NOT NULL" for name, kind in self.columns[table].items())
         return f"CREATE TABLE {table} ({columns})"
 
-    def load_postgres(self, database: postgres.Database, tables: Iterable[str]) -> None:
-        for table in tables:
+    def load_postgres(self, database: postgres.Database, tables: Sequence[str]) -> None:
+        def load(table: str) -> None:
             primary, *foreign = KEYS[table]
-            database.execute(self._definition(table))
-            database.load_csv(table, self.csv / f"{table}.csv")
+            database.load_csv(table, self.csv / f"{table}.csv", self._definition(table))
             database.execute(f"ALTER TABLE {table} ADD PRIMARY KEY ({primary})")
             for key in foreign:
                 database.execute(f"CREATE INDEX ON {table} ({key})")
-        database.execute("VACUUM ANALYZE")
+            database.execute(f"VACUUM ANALYZE {table}")
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(load, tables))
+
+    def load_mariadb(self, database: mariadb.Database, tables: Sequence[str]) -> None:
+        for table in tables:
+            primary, *foreign = KEYS[table]
+            parts = [f"{name} {kind}{f'({LENGTHS[name]})' if name in LENGTHS else ''} NOT NULL"
+                     for name, kind in self.columns[table].items()]
+            parts += [f"PRIMARY KEY ({primary})", *(f"INDEX ({key})" for key in foreign)]
+            database.execute(f"CREATE TABLE {table} ({', '.join(parts)})")
+            database.load_csv(table, self.csv / f"{table}.csv")
+            database.execute(f"ANALYZE TABLE {table} PERSISTENT FOR ALL")
 
     def load_sqlite(self, path: Path) -> None:
         with closing(sqlite3.connect(path)) as database, database:
@@ -59,10 +89,25 @@ class Tpch(Benchmark):
                     database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
 
     @contextmanager
-    def federated(self, **settings: str) -> Iterator[list[str]]:
+    def federated(self) -> Iterator[list[str]]:
         """Spreads the tables over two PostgreSQL servers and CSV files. Gives the options that attach them."""
-        with postgres.server(**settings) as sales, postgres.server(**settings) as supply:
-            self.load_postgres(sales, ["orders", "lineitem"])
-            self.load_postgres(supply, ["part", "partsupp", "supplier"])
-            files = {table: self.csv / f"{table}.csv" for table in ["customer", "nation", "region"]}
+        with postgres.server() as sales, postgres.server() as supply:
+            self.load_postgres(sales, HOMES["sales"])
+            self.load_postgres(supply, HOMES["supply"])
+            files = {table: self.csv / f"{table}.csv" for table in HOMES["crm"]}
             yield attach(sales=sales.url, supply=supply.url, **files)
+
+    @contextmanager
+    def three_servers(self, **settings: Mapping[str, str]) -> Iterator[ThreeServers]:
+        """Spreads the tables over two PostgreSQL servers and MariaDB. The settings are by source."""
+        with (postgres.server(**settings.get("sales", {})) as first,
+              postgres.server(**settings.get("supply", {})) as second,
+              mariadb.server(collation_server="utf8mb4_bin", **settings.get("crm", {})) as third):
+            layout = ThreeServers(first.create("sales", "LOCALE 'C'"), second.create("supply", "LOCALE 'C'"),
+                                  third.create("crm"))
+            with ThreadPoolExecutor() as pool:
+                for loading in [pool.submit(self.load_postgres, layout.sales, HOMES["sales"]),
+                                pool.submit(self.load_postgres, layout.supply, HOMES["supply"]),
+                                pool.submit(self.load_mariadb, layout.crm, HOMES["crm"])]:
+                    loading.result()
+            yield layout

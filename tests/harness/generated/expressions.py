@@ -6,28 +6,16 @@ from string import Formatter
 
 from harness.generated.dice import Dice
 from harness.generated.scope import Scope, of_type
-from harness.generated.tables import VALUES
 from harness.generated.tree import Node, fixed, node
+from harness.generated.vocabulary import Vocabulary
 
-# For each type, templates whose fields name the types of their arguments. T is the type of the result.
+# Templates, as in a vocabulary, for every type.
 GENERIC = ["coalesce({T}, {T})", "coalesce({T}, {T})", "nullif({T}, {T})", "greatest({T}, {T})",
            "CASE WHEN {boolean} THEN {T} END", "CASE WHEN {boolean} THEN {T} ELSE {T} END"]
-OPERATIONS = {
-    "integer": ["({T} + {T})", "({T} - {T})", "({T} + 1)", "({T} * 2)", "({T} % 2)", "abs({T})", "length({text})",
-                "({date} - {date})", "(6 / nullif({T}, 0))"],
-    "numeric": ["({T} + {T})", "({T} - {integer})", "({T} * 2)", "({integer} + 0.50)"],
-    "text": ["lower({T})", "({T} || {T})", "left({T}, 1)", "({integer})::text"],
-    "date": ["({T} + 1)", "({T} - 1)"],
-}
 # The second argument is a column that makes the operation fail for some rows, were it not for the guard.
 GUARDED = [("integer", "CASE WHEN {1} <> 0 THEN {0} / {1} END"),
            ("integer", "CASE WHEN {1} = 0 THEN 0 ELSE {0} % {1} END"),
            ("text", "CASE WHEN {1} = '1' THEN {1}::integer ELSE {0} END")]
-# Here T is any one type.
-TESTS = ["({T} IS NULL)", "({T} IS NOT NULL)", "({T} IS NOT NULL)", "({T} IS DISTINCT FROM {T})",
-         "({T} IS NOT DISTINCT FROM {T})", "({T} BETWEEN {T} AND {T})", "({T} NOT BETWEEN {T} AND {T})",
-         "({T} IN ({T}, {T}, {T}))", "({T} NOT IN ({T}, {T}))", "({text} LIKE 'x%')", "({text} NOT LIKE '_')",
-         "({integer} <= {numeric})"]
 LOGIC = ["({T} OR {T})", "({T} OR {T})", "({T} OR {T})", "({T} AND {T})", "(NOT {T})", "({T} IS NOT TRUE)",
          "({T} IS NOT FALSE)", "({T} IS UNKNOWN)", "coalesce({T}, true)"]
 
@@ -35,8 +23,9 @@ LOGIC = ["({T} OR {T})", "({T} OR {T})", "({T} OR {T})", "({T} AND {T})", "(NOT 
 class Expressions(ABC):
     """`size` bounds the nesting of an expression, and `budget` the number of SELECTs in a statement."""
 
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: Dice, vocabulary: Vocabulary) -> None:
         self.dice = dice
+        self.vocabulary = vocabulary
         self.budget = 0
 
     @abstractmethod
@@ -50,6 +39,9 @@ class Expressions(ABC):
     def can_nest(self, scope: Scope) -> bool:
         return scope.depth > 0 and self.budget > 0
 
+    def some_types(self, least: int, most: int) -> list[str]:
+        return self.vocabulary.types(self.dice, self.dice.randint(least, most))
+
     def any_type(self, scope: Scope) -> str:
         return self.dice.choice(scope.own).kind if scope.own else "integer"
 
@@ -57,7 +49,7 @@ class Expressions(ABC):
         return self.dice.pick("=", "<>", "<>", "<", "<=", "<=", ">", ">=", ">=")
 
     def constant(self, kind: str) -> Node:
-        text = "NULL" if self.dice.chance(0.08) else self.dice.choice(VALUES[kind])
+        text = "NULL" if self.dice.chance(0.08) else self.dice.choice(self.vocabulary.values[kind])
         return node(kind, f"{text}::{kind}" if text == "NULL" or text.startswith("'") else text)
 
     def leaf(self, scope: Scope, kind: str) -> Node:
@@ -79,8 +71,9 @@ class Expressions(ABC):
             return self.condition(scope, size)
         if size <= 0 or self.dice.chance(0.65):
             return self.leaf(scope, kind)
+        templates = GENERIC + self.vocabulary.operations[kind]
         return self.dice.make(
-            (6, lambda: self.filled(kind, self.dice.choice(GENERIC + OPERATIONS[kind]), scope, size)),
+            (6, lambda: self.filled(kind, self.dice.choice(templates), scope, size)),
             (1 * (kind == "integer"), lambda: self.guarded(scope, size)),
             (4 * self.can_nest(scope), lambda: self.scalar(scope, kind)))
 
@@ -99,7 +92,7 @@ class Expressions(ABC):
             return self.leaf(scope, kind)
         return self.dice.make(
             (5, lambda: self.filled("boolean", f"({{T}} {self.comparison()} {{T}})", scope, size, kind)),
-            (3, lambda: self.filled("boolean", self.dice.choice(TESTS), scope, size, kind)),
+            (3, lambda: self.filled("boolean", self.dice.choice(self.vocabulary.tests), scope, size, kind)),
             (2 * (size > 0), lambda: self.filled("boolean", self.dice.choice(LOGIC), scope, size)),
             (12 * (size > 0 and self.can_nest(scope)), lambda: self.quantified(scope)))
 

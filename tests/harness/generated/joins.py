@@ -6,8 +6,8 @@ from itertools import count
 from harness.generated.dice import Dice
 from harness.generated.expressions import Expressions
 from harness.generated.scope import DEPTH, Relation, Scope, of_type
-from harness.generated.tables import random_types
 from harness.generated.tree import Node, fixed, node, series
+from harness.generated.vocabulary import PLAIN, Vocabulary
 
 TABLE_ROWS = 5
 MOST_ROWS = 60  # a join that could give more is made an equality
@@ -21,12 +21,12 @@ class From:
 
 
 class Joins(Expressions):
-    def __init__(self, dice: Dice) -> None:
-        super().__init__(dice)
+    def __init__(self, dice: Dice, vocabulary: Vocabulary = PLAIN) -> None:
+        super().__init__(dice, vocabulary)
         self.numbers = count(1)
 
     def subquery(self, scope: Scope) -> Relation:
-        types = random_types(self.dice, self.dice.randint(1, 3))
+        types = self.some_types(1, 3)
         return Relation(node("relation", "({})", self.query(scope.inside(), types)), types)
 
     def aliased(self, relation: Relation, prefix: str = "") -> From:

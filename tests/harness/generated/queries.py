@@ -7,8 +7,9 @@ from itertools import count
 from harness.generated.aggregates import Aggregates
 from harness.generated.joins import Joins
 from harness.generated.scope import DEPTH, Relation, Scope, of_type
-from harness.generated.tables import Table, names, random_types
+from harness.generated.tables import Table
 from harness.generated.tree import Node, clause, fixed, node, series
+from harness.generated.vocabulary import names
 
 
 def query_node(types: Sequence[str], template: str, *children: Node) -> Node:
@@ -24,9 +25,9 @@ class Queries(Joins, Aggregates):
     def statement(self, tables: Sequence[Table]) -> Node:
         self.numbers = count(1)
         self.budget = self.dice.pick(1, 2, 3, 3, 4, 4, 5, 7)
-        relations = [Relation(node("relation", table.name), [column.type for column in table.columns])
+        relations = [Relation(node("relation", table.reference), [column.type for column in table.columns])
                      for table in tables for _ in range(3 if table.rows else 1)]
-        return self.query(Scope(tuple(relations)), random_types(self.dice, self.dice.randint(1, 4)))
+        return self.query(Scope(tuple(relations)), self.some_types(1, 4))
 
     def query(self, scope: Scope, types: Sequence[str]) -> Node:
         if not self.can_nest(scope) or self.dice.chance(0.8 if scope.depth == DEPTH else 0.95):
@@ -106,7 +107,7 @@ class Queries(Joins, Aggregates):
 
     def fenced_source(self, scope: Scope) -> tuple[Node, Scope]:
         """PostgreSQL 15 believes that what is equal below grouping sets is equal above, unless OFFSET hides it."""
-        types = random_types(self.dice, self.dice.randint(2, 4))
+        types = self.some_types(2, 4)
         found = self.aliased(Relation(node("", "({} OFFSET 0)", self.select(scope.inside(), types)), types))
         return node("", " FROM {}", replace(found.tree, kind="")), scope.over(found.columns)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from harness.generated.tables import names
 from harness.generated.tree import Node, node
+from harness.generated.vocabulary import names
 
 DEPTH = 3
 

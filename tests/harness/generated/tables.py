@@ -1,29 +1,12 @@
 """Small random tables, full of NULLs and duplicates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from harness.generated.dice import Dice
+from harness.generated.vocabulary import PLAIN, names
 
-# Few values, so that joins match. Every numeric has two decimals, so that equal values print alike.
-VALUES = {
-    "integer": ["0", "1", "2", "3", "1", "2", "-1"],
-    "numeric": ["0.00", "1.00", "1.50", "2.00", "-0.25"],
-    "text": ["''", "'x'", "'x'", "'X'", "'xy'", "'1'", "'longer than a view holds'"],
-    "date": ["'2031-02-28'", "'2031-03-01'", "'2031-03-02'"],
-    "boolean": ["true", "false"],
-}
 DECLARATIONS = {"integer": ["integer", "integer", "bigint"], "numeric": ["numeric(6, 2)"]}
-
-
-def random_types(dice: Dice, count: int) -> list[str]:
-    """The first is always an integer, so that any two relations can be joined."""
-    return ["integer", *dice.choices(list(VALUES), [8, 2, 3, 1, 1], k=count - 1)]
-
-
-def names(types: Sequence[str]) -> list[str]:
-    """A column's name tells its type: i0, i1, n0, s0, d0, b0."""
-    return [f"{'s' if kind == 'text' else kind[0]}{types[:index].count(kind)}" for index, kind in enumerate(types)]
 
 
 @dataclass(frozen=True)
@@ -40,13 +23,25 @@ class Table:
     key: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
-    def __str__(self) -> str:
-        """Statements that PostgreSQL, SQLite and Weft all take."""
+    @property
+    def reference(self) -> str:
+        """Its name in a query."""
+        return self.name
+
+    def definition(self) -> str:
         parts = [f"{column.name} {column.declaration}" for column in self.columns]
         parts += [f"PRIMARY KEY ({', '.join(self.key)})"] if self.key else []
+        return f"CREATE TABLE {self.name} ({', '.join(parts)});"
+
+    def __str__(self) -> str:
+        """Statements that PostgreSQL, SQLite and Weft all take."""
         rows = ", ".join(f"({', '.join(row)})" for row in self.rows)
         insert = f"INSERT INTO {self.name} VALUES {rows};\n" if rows else ""
-        return f"CREATE TABLE {self.name} ({', '.join(parts)});\n{insert}"
+        return f"{self.definition()}\n{insert}"
+
+    def needed(self) -> set[str]:
+        """The columns that its definition cannot do without."""
+        return set(self.key)
 
     def smaller(self) -> Iterator["Table"]:
         for index in range(len(self.rows)):
@@ -54,18 +49,18 @@ class Table:
         if self.key:
             yield replace(self, key=())
         for index, column in enumerate(self.columns):
-            if column.name not in self.key and len(self.columns) > 1:
+            if column.name not in self.needed() and len(self.columns) > 1:
                 yield replace(self, columns=self.columns[:index] + self.columns[index + 1:],
                               rows=tuple(row[:index] + row[index + 1:] for row in self.rows))
 
 
 def random_table(dice: Dice, name: str, size: int) -> Table:
-    types = random_types(dice, dice.randint(2, 5))
+    types = PLAIN.types(dice, dice.randint(2, 5))
     key: list[int] = dice.choice([[], [], [0], dice.sample(range(len(types)), 2)])
     columns, domains = [], []
     for index, (column, kind) in enumerate(zip(names(types), types)):
         declaration = dice.choice(DECLARATIONS.get(kind, [kind]))
-        domain = VALUES[kind] + ["5000000000"] * (declaration == "bigint") + ["4", "5"] * (key == [index])
+        domain = PLAIN.values[kind] + ["5000000000"] * (declaration == "bigint") + ["4", "5"] * (key == [index])
         if index not in key and dice.chance(0.75):
             domain += ["NULL"] * (len(domain) // dice.pick(2, 3, 5) or 1)
         elif index not in key or dice.chance(0.5):
@@ -80,6 +75,9 @@ def random_table(dice: Dice, name: str, size: int) -> Table:
     return Table(name, tuple(columns), tuple(columns[index].name for index in key), tuple(rows))
 
 
+def random_sizes(dice: Dice) -> list[int]:
+    return [dice.randint(5, 8), dice.randint(3, 7), *dice.choices([0, 1, 3, 4, 5, 6, 7], k=dice.randrange(4))]
+
+
 def random_tables(dice: Dice) -> tuple[Table, ...]:
-    sizes = [dice.randint(5, 8), dice.randint(3, 7), *dice.choices([0, 1, 3, 4, 5, 6, 7], k=dice.randrange(4))]
-    return tuple(random_table(dice, f"t{index}", size) for index, size in enumerate(sizes))
+    return tuple(random_table(dice, f"t{index}", size) for index, size in enumerate(random_sizes(dice)))

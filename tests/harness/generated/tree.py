@@ -7,6 +7,8 @@ break ties or the guard of a division, is written in the template.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from harness.generated.vocabulary import WIDE
+
 # What may take the place of any node of a kind.
 SIMPLEST = {
     "clause": [""],
@@ -15,6 +17,8 @@ SIMPLEST = {
     "numeric": ["1.00", "NULL::numeric"],
     "text": ["'x'::text", "NULL::text"],
     "date": ["'2031-03-01'::date", "NULL::date"],
+    **{kind: [f"'2031-03-01'::{kind}", f"NULL::{kind}"] for kind in ["timestamp", "timestamptz"]},
+    **{kind: [f"1::{kind}", f"NULL::{kind}"] for kind in ["float8", WIDE]},
 }
 
 

@@ -41,6 +41,10 @@ def has_rows(answer: str) -> bool:
     return answer.count("\n") > 1
 
 
+def is_unsupported(run: Run) -> bool:
+    return any(f"error[unsupported]: {what}" in run.err for what in UNSUPPORTED)
+
+
 def fault(query: str, expected: str, run: Run) -> str | None:
     """The kind of failure, which shrinking has to keep."""
     if run.status != 0:
@@ -141,7 +145,7 @@ def try_seed(port: int, seed: int) -> Report:
         by_mode = [trial.run(queries, mode) for mode in MODES]
         failures = []
         for (tree, answer), query, *runs in zip(drawn, queries, *by_mode, strict=True):
-            if any(f"error[unsupported]: {what}" in runs[0].err for what in UNSUPPORTED):
+            if is_unsupported(runs[0]):
                 report.counts["unsupported"] += 1
                 continue
             failed = [(tree, mode, answer, run) for mode, run in zip(MODES, runs) if fault(query, answer, run)]
