@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
-find_package(PostgreSQL REQUIRED) # its header only: libpq is loaded on first use
+find_package(PostgreSQL REQUIRED) # its header only: the databases' client libraries are loaded on first use
 # These are static if they can be, since the shared ones are slow to load.
 find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 find_library(PG_QUERY_LIBRARY NAMES libpg_query.a pg_query REQUIRED)
@@ -61,12 +61,15 @@ weft_layer(formats/json DEPENDS catalog)
 weft_layer(exec DEPENDS planner)
 weft_layer(sources/sql DEPENDS catalog)
 weft_layer(sources/files DEPENDS formats/csv formats/json)
-weft_layer(sources/postgres DEPENDS sources/sql)
+weft_layer(sources/mysql DEPENDS sources/sql)
+weft_layer(sources/odbc DEPENDS sources/sql)
+weft_layer(sources/postgres DEPENDS sources/sql LINKS gmp)
 weft_layer(sources/sqlite DEPENDS sources/sql LINKS SQLite::SQLite3)
 target_include_directories(weft_sources_postgres SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
 weft_layer(frontend/scope DEPENDS catalog formats/results)
 weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
-weft_layer(engine DEPENDS exec formats/results frontend/sql sources/files sources/postgres sources/sqlite)
+weft_layer(engine DEPENDS exec formats/results frontend/sql
+  sources/files sources/mysql sources/odbc sources/postgres sources/sqlite)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})

@@ -31,6 +31,8 @@ class Engine {
 
   /// `address` is a URL, a data file or a folder. This connects to nothing.
   void attach(std::string_view name, std::string_view address);
+  /// Attaches the sources of a catalog file, and defines its views. This too connects to nothing.
+  void load_catalog(std::string_view path);
   /// `docs/command-line.md` lists the settings.
   void set(std::string_view setting, std::string_view value);
 

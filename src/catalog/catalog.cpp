@@ -1,5 +1,8 @@
 #include "catalog/catalog.hpp"
 
+#include <list>
+
+#include "base/thread.hpp"
 #include "catalog/information_schema.hpp"
 
 namespace weft {
@@ -7,12 +10,44 @@ namespace {
 
 const std::string& name_of(const std::unique_ptr<Source>& source) { return source->name(); }
 
+/// What one source is asked for, and its answer.
+struct Lookup {
+  Source* source;
+  std::vector<TablePath> paths;
+  std::vector<size_t> places;  // of each path, among all
+  std::vector<TablePtr> tables;
+  std::exception_ptr failure;
+};
+
+void run_together(std::span<Lookup> lookups, CancelToken& cancel) {
+  const auto run = [&](Lookup& lookup) {
+    try {
+      lookup.tables = lookup.source->find_tables(lookup.paths, cancel);
+    } catch (const Error& failure) {
+      lookup.failure = std::make_exception_ptr(failure.at(span_of(lookup.paths[0])));
+    } catch (...) {
+      lookup.failure = std::current_exception();
+    }
+  };
+  std::list<Thread> threads;
+  for (Lookup& lookup : lookups) {
+    &lookup == &lookups.back() ? run(lookup) : (void)threads.emplace_back(Stack::ForQueries, [&] { run(lookup); });
+  }
+  threads.clear();
+  for (const Lookup& lookup : lookups) {
+    if (lookup.failure) std::rethrow_exception(lookup.failure);
+  }
+}
+
 }  // namespace
 
+void Catalog::check_unused(const std::string& name) const {
+  if (std::ranges::find(sources_, name, name_of) != sources_.end())
+    throw error(ErrorKind::Usage, "a source named \"{}\" is attached already", name);
+}
+
 void Catalog::attach(std::unique_ptr<Source> source) {
-  if (std::ranges::find(sources_, source->name(), name_of) != sources_.end()) {
-    throw error(ErrorKind::Usage, "a source named \"{}\" is attached already", source->name());
-  }
+  check_unused(source->name());
   sources_.push_back(std::move(source));
 }
 
@@ -23,27 +58,55 @@ std::vector<Source*> Catalog::sources() {
   return all;
 }
 
-std::shared_ptr<const Table> Catalog::find_table(std::span<const Identifier> path, CancelToken& cancel) {
-  if (path.size() == 2 && path[0].text == "information_schema") return describe_catalog(*this, path[1], cancel);
-  if (const auto* named = path.size() > 1 ? path[0].find(sources_, name_of) : nullptr) {
-    if (auto table = (*named)->find_table(path.subspan(1), cancel)) return table;
-    throw unknown_table(path, named->get(), cancel);
-  }
-  std::vector<std::shared_ptr<const Table>> found;
-  for (const auto& source : sources_) {
-    if (auto table = path.size() <= 2 ? source->find_table(path, cancel) : nullptr) found.push_back(std::move(table));
-  }
-  if (found.empty()) throw unknown_table(path, nullptr, cancel);
-  if (found.size() == 1) return found[0];
-  throw path.back().ambiguous(
-      join(found, " or ", [](const auto& table) { return table->source().name() + '.' + table->name(); }));
+Source& Catalog::source_named(const Identifier& name) const {
+  if (const auto* found = name.find(sources_, name_of)) return **found;
+  std::vector<std::string> known;
+  for (const auto& source : sources_) known.push_back(source->name());
+  throw error(ErrorKind::UnknownTable, "there is no source \"{}\"", printable(name.text))
+      .at(name.span)
+      .hint(suggest(name.text, known));
 }
 
-Error Catalog::unknown_table(std::span<const Identifier> path, Source* named, CancelToken& cancel) {
-  const auto spell = [](std::span<const Identifier> parts) {
-    return join(parts, ".", [](const Identifier& part) { return part.text; });
-  };
-  if (named) {
+Source* Catalog::source_of(TablePath path) const {
+  const auto* named = path.size() > 1 ? path[0].find(sources_, name_of) : nullptr;
+  return named ? named->get() : nullptr;
+}
+
+std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, CancelToken& cancel) {
+  std::vector<TablePtr> tables(paths.size());
+  std::vector<Lookup> lookups;
+  for (const auto& source : sources_) lookups.push_back({source.get()});
+  for (size_t place = 0; place < paths.size(); ++place) {
+    const TablePath path = paths[place];
+    if (path.size() == 2 && path[0].text == "information_schema") {
+      tables[place] = describe_catalog(*this, path[1], cancel);
+      continue;
+    }
+    const Source* named = source_of(path);
+    for (Lookup& lookup : lookups) {
+      if (named ? lookup.source != named : path.size() > 2) continue;
+      lookup.paths.push_back(path.subspan(named ? 1 : 0));
+      lookup.places.push_back(place);
+    }
+  }
+  std::erase_if(lookups, [](const Lookup& lookup) { return lookup.paths.empty(); });
+  run_together(lookups, cancel);
+
+  const auto spell = [](const TablePtr& table) { return table->source().name() + '.' + table->name(); };
+  for (const Lookup& lookup : lookups) {
+    for (size_t i = 0; i < lookup.places.size(); ++i) {
+      TablePtr& table = tables[lookup.places[i]];
+      if (!lookup.tables[i]) continue;
+      if (table) throw lookup.paths[i].back().ambiguous(spell(table) + " or " + spell(lookup.tables[i]));
+      table = lookup.tables[i];
+    }
+  }
+  return tables;
+}
+
+Error Catalog::unknown_table(TablePath path, CancelToken& cancel) {
+  const auto spell = [](TablePath parts) { return join(parts, ".", [](const Identifier& part) { return part.text; }); };
+  if (Source* named = source_of(path)) {
     const std::string wanted = spell(path.subspan(1));
     return error(ErrorKind::UnknownTable, "{} has no table \"{}\"", named->name(), printable(wanted))
         .at(span_of(path))

@@ -27,18 +27,26 @@ class Catalog {
   explicit Catalog(FileOpener& files) : files_(files) {}
 
   void attach(std::unique_ptr<Source> source);
+  /// Throws if a source has this name.
+  void check_unused(const std::string& name) const;
   FileOpener& files() const { return files_; }
 
   LocalSource& local() { return local_; }
   /// The attached ones, and then the local one.
   std::vector<Source*> sources();
 
-  /// `source.table`, `source.schema.table`, or either without the source where just one has such a table.
-  /// It does not look among the local tables.
-  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel);
+  /// An attached one.
+  Source& source_named(const Identifier& name) const;
+
+  /// A path is `source.table`, `source.schema.table`, or either without the source where just one has such a table.
+  /// Each source is asked once, and all at the same time. Null where there is no such table. It does not look among
+  /// the local tables.
+  std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel);
+  Error unknown_table(TablePath path, CancelToken& cancel);
 
  private:
-  Error unknown_table(std::span<const Identifier> path, Source* named, CancelToken& cancel);
+  /// The one that the path starts with, or null.
+  Source* source_of(TablePath path) const;
 
   FileOpener& files_;
   LocalSource local_;

@@ -52,7 +52,7 @@ void LocalSource::drop(std::set<std::string> names, bool cascades) {
   }
 }
 
-std::shared_ptr<const Table> LocalSource::find_table(std::span<const Identifier> path, CancelToken& /*cancel*/) {
+TablePtr LocalSource::look_up(TablePath path, CancelToken& /*cancel*/) {
   const LocalObject* object = find(path);
   return object && object->kind == LocalObject::Kind::Table ? object->table : nullptr;
 }
@@ -65,12 +65,12 @@ std::vector<std::string> LocalSource::table_names(CancelToken& /*cancel*/) {
   return names;
 }
 
-Translation LocalSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, Arena& arena) {
+Translation LocalSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, ExprFactory& make) {
   const Scan* scan = fragment.as<Scan>();
   if (!scan) return {};
   LocalRequest request{{this, scan->table->name(), false}, static_cast<const LocalTable*>(scan->table)};
   for (const Scan::Item& item : scan->columns) request.columns.push_back(item.index);
-  return {arena.own(std::move(request)), scan->props.outputs};
+  return {make.arena().own(std::move(request)), scan->props.outputs};
 }
 
 std::unique_ptr<RowSource> LocalSource::open(const Request& request, const ReadContext& context) {

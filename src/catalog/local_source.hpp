@@ -24,9 +24,9 @@ struct LocalObject {
 };
 
 /// The tables, views and indexes that last as long as the engine does. They share one set of names.
-class LocalSource final : public Source {
+class LocalSource final : public NearbySource {
  public:
-  LocalSource() : Source("public") {}
+  LocalSource() : NearbySource("public") {}
 
   const std::map<std::string, LocalObject>& objects() const { return objects_; }
   /// `path` is `name` or `public.name`. Null if there is no such object.
@@ -36,9 +36,9 @@ class LocalSource final : public Source {
   /// Drops them all or none. Their indexes go too, and the views that read them if `cascades`.
   void drop(std::set<std::string> names, bool cascades);
 
-  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) override;
+  TablePtr look_up(TablePath path, CancelToken& cancel) override;
   std::vector<std::string> table_names(CancelToken& cancel) override;
-  Translation translate(const Plan& fragment, const ColumnSet& needed, Arena& arena) override;
+  Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) override;
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override;
 
  private:

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/cancel.hpp"
+#include "logical/column_set.hpp"
 #include "vector/batch.hpp"
 
 namespace weft {
@@ -23,6 +24,16 @@ class Reader {
   virtual Poll poll(Batch& batch) = 0;
 };
 
+/// The keys that one side of a join has turned out to hold. Rows of a table that have none of them are of no use to
+/// the join, so a request may leave them out. It need not.
+struct KeyFilter {
+  std::vector<ColumnId> columns;  // of one `Scan`
+  /// For each column, in its type and without NULLs. The rows are the keys, or else the least and the greatest values.
+  std::vector<ColumnPtr> values;
+  bool is_range = false;
+  bool keeps_nulls = false;  // rows with a NULL in any of the columns are wanted too
+};
+
 struct ReadContext {
   CancelToken& stop;  // cancelled when no more rows are wanted, for whatever reason
   std::function<void()> wake;
@@ -31,6 +42,14 @@ struct ReadContext {
   bool whole_partitions = false;
   /// If it is set, a database or service says how many bytes it received.
   std::function<void(size_t)> on_bytes;
+  std::function<void(const std::string&)> warn;
+
+  // These are set for a request only.
+  std::vector<KeyFilter> keys;
+  double expected_rows = 0;
+  size_t threads = 1;
+  /// Set if the request starts ahead of its turn. Until this is true, it must leave room for one whose turn it is.
+  std::function<bool()> is_awaited;
 };
 
 /// The start of a pipeline: rows in morsels, which readers on several threads claim in order.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -7,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "base/arena.hpp"
 #include "base/cancel.hpp"
 #include "catalog/identifier.hpp"
 #include "catalog/row_source.hpp"
+#include "logical/expr_factory.hpp"
 #include "logical/plan.hpp"
 
 namespace weft {
@@ -36,7 +37,8 @@ struct TableColumn {
   Type type;
   bool not_null = false;
   bool in_primary_key = false;
-  std::string warning;  // for a query that reads the column
+  std::string warning;      // for a query that reads the column
+  bool is_indexed = false;  // the source finds a value without reading the whole table
 };
 
 class Table {
@@ -85,38 +87,89 @@ class Table {
 struct Request {
   Source* source = nullptr;
   std::string text;
-  bool is_remote = true;  // false for a file, which Weft reads itself
+  bool is_remote = true;       // false for a file, which Weft reads itself
+  std::vector<SortKey> order;  // in which the rows come
+  ColumnSet key_columns;       // of the scans within, for which a `KeyFilter` is of use
 };
 
 struct Translation {
   const Request* request = nullptr;  // null if the source declines
   ColumnSet columns;                 // those asked for, and those that `recheck` reads
-  ExprList recheck;                  // conjuncts that the source leaves to Weft
+  ExprList recheck;                  // conjuncts of a filter at the top that the source leaves to Weft
   std::vector<Refusal> refusals;
+  const Plan* obstacle = nullptr;  // the node that it declined for. It would decline anything above that too
 };
+
+/// What it takes to get rows from a source. Costs count rows that Weft could have handled in the time.
+struct SourceProfile {
+  double request_cost = 0;  // none for a source that is offered nothing but scans
+  double scan_cost = 0;     // for each row that it reads
+  double row_cost = 0;      // for each row that it sends
+  size_t most_keys = 0;     // in one `KeyFilter`
+  bool joins = false;
+  bool hashes_joins = false;  // without an index, it need not compare each row with each
+  bool splits_scans = false;  // it has a use for `ReadContext::expected_rows`
+  bool is_embedded = false;   // it works on one of Weft's own threads, and more slowly than Weft
+};
+
+/// What the settings allow a source.
+struct SourceLimits {
+  size_t connections = 4;
+  std::chrono::duration<double> silence = std::chrono::minutes(15);
+};
+
+using TablePath = std::span<const Identifier>;
+using TablePtr = std::shared_ptr<const Table>;
 
 /// A database, a service or a set of files.
 class Source {
  public:
-  explicit Source(std::string name) : name_(std::move(name)) {}
+  explicit Source(std::string name, const SourceProfile& profile = {}) : name_(std::move(name)), profile_(profile) {}
   virtual ~Source() = default;
 
   const std::string& name() const { return name_; }
+  const SourceProfile& profile() const { return profile_; }
+  virtual void set_limits(const SourceLimits& /*limits*/) {}
+  /// Whether Weft is waiting for it, or reading from it. Any thread may ask.
+  virtual bool is_busy() const { return false; }
 
-  /// `path` is `table` or `schema.table`. Null if there is no such table. Reads nothing about other tables.
-  virtual std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) = 0;
+  /// A path is `table` or `schema.table`. Null where there is no such table. Reads nothing about other tables.
+  virtual std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) = 0;
+  TablePtr find_table(TablePath path, CancelToken& cancel) { return find_tables({&path, 1}, cancel)[0]; }
   /// For suggestions.
   virtual std::vector<std::string> table_names(CancelToken& cancel) = 0;
+  /// The result of a query in the source's own language. Null if it has none.
+  virtual TablePtr native_query(const std::string& /*text*/, CancelToken& /*cancel*/) { return nullptr; }
 
   /// Offers a subtree that reads only this source. A bare `Scan` must be accepted. This does no I/O, and it is
   /// the only check of what a source can do, so the check and the request cannot disagree.
-  virtual Translation translate(const Plan& fragment, const ColumnSet& needed, Arena& arena) = 0;
+  virtual Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) = 0;
+  /// A request's text with a placeholder for each of these filters, which have no values yet.
+  virtual std::string describe(const Request& request, std::span<const KeyFilter> /*keys*/) const {
+    return request.text;
+  }
 
   /// Starts on the request without waiting. Batches have the translation's `columns`.
   virtual std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) = 0;
 
  private:
   std::string name_;
+  SourceProfile profile_;
+};
+
+/// A source that gains nothing by looking up several tables together.
+class NearbySource : public Source {
+ public:
+  using Source::Source;
+
+  std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) final {
+    std::vector<TablePtr> tables;
+    for (const TablePath path : paths) tables.push_back(look_up(path, cancel));
+    return tables;
+  }
+
+ private:
+  virtual TablePtr look_up(TablePath path, CancelToken& cancel) = 0;
 };
 
 }  // namespace weft

@@ -7,7 +7,7 @@ ThreadedSource::ThreadedSource(const ReadContext& context, std::function<void(co
       on_stop_(context.stop,
                [this] {
                  const std::lock_guard lock(mutex_);
-                 has_room_.notify_one();
+                 has_room_.notify_all();
                }),
       thread_(std::in_place, stack, [this, produce = std::move(produce)] {
         std::exception_ptr failure;

@@ -16,7 +16,7 @@ class ThreadedSource final : public SharedRowSource {
  public:
   /// Makes one morsel's batch. It runs on a compute thread, so that decoding is done in parallel.
   using Decode = std::function<Batch()>;
-  /// Waits for room in the queue. Throws once no more rows are wanted.
+  /// Waits for room in the queue. Throws once no more rows are wanted. Several threads may call it.
   using Deliver = std::function<void(Decode)>;
 
   /// `produce` must return or throw soon after `context.stop` is cancelled, which happens before this is destroyed.

@@ -55,8 +55,12 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   CLI::Option* file =
       app.add_option("FILE", arguments.file, "A script to run; without it or -c, standard input")->type_name("");
   app.add_option("-c,--command", arguments.query, "The query to run")->type_name("QUERY")->excludes(file);
-  app.add_option("--attach", sources, "A source: postgresql://..., sqlite:PATH, a data file or a folder")
+  app.add_option("--attach", sources,
+                 "A source: postgresql://..., mysql://..., sqlite:PATH, odbc:..., a file or a folder")
       ->type_name("NAME=URL")
+      ->allow_extra_args(false);
+  app.add_option("--catalog", arguments.catalogs, "Sources and views, in TOML")
+      ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_option("--param", arguments.parameters, "The value of $1, and when repeated of $2 and so on")
       ->type_name("VALUE")
@@ -73,6 +77,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   setting("threads", "N", "Threads to compute on; by default one for each processor");
   setting("memory-limit", "SIZE", "Such as 1GB; by default four fifths of the machine's memory");
   setting("timeout", "TIME", "For each statement, such as 30s");
+  setting("source-timeout", "TIME", "How long a database may stay silent; by default 15min");
+  setting("max-connections", "N", "To each database; by default 4");
   setting("timezone", "ZONE", "Such as Europe/Oslo; by default UTC");
   setting("batch-rows", "N", "Rows that move through an operator at a time");
   setting("lang", "LANG", "The language of the query: sql");

@@ -13,6 +13,7 @@ struct Arguments {
   std::optional<std::string> output;
   std::vector<std::pair<std::string, std::string>> sources;
   std::vector<std::pair<std::string, std::string>> settings;
+  std::vector<std::string> catalogs;
   std::vector<std::string> parameters;
   bool timing = false;
   std::string reply;  // to --help or --version, in place of running anything

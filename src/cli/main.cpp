@@ -25,6 +25,7 @@ std::string read_script(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   Engine engine;
   for (const auto& [name, value] : arguments.settings) engine.set(name, value);
+  for (const std::string& path : arguments.catalogs) engine.load_catalog(path);
   for (const auto& [name, address] : arguments.sources) engine.attach(name, address);
   engine.set_parameters({arguments.parameters.begin(), arguments.parameters.end()});
   const std::string script = read_script(arguments);

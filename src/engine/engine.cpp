@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 
+#include "engine/catalog_file.hpp"
 #include "engine/sources.hpp"
 #include "engine/statement.hpp"
 #include "frontend/sql/script.hpp"
@@ -13,12 +14,17 @@ namespace {
 /// Cancels a token once the time is up, unless it is destroyed first.
 class Deadline {
  public:
-  Deadline(std::chrono::duration<double> limit, CancelToken& cancel)
-      : thread_(Stack::ForWaiting, [this, limit, &cancel] {
+  Deadline(std::chrono::duration<double> limit, std::vector<Source*> sources, CancelToken& cancel)
+      : thread_(Stack::ForWaiting, [this, limit, sources = std::move(sources), &cancel] {
           std::unique_lock lock(mutex_);
           if (changed_.wait_for(lock, limit, [&] { return is_met_; })) return;
+          std::vector<std::string> busy;
+          for (const Source* source : sources) {
+            if (source->is_busy()) busy.push_back(fmt::format("source \"{}\"", source->name()));
+          }
           cancel.cancel(std::make_exception_ptr(
-              error(ErrorKind::Timeout, "the statement reached its timeout of {:g} s", limit.count())));
+              error(ErrorKind::Timeout, "the statement reached its timeout of {:g} s{}{}", limit.count(),
+                    busy.empty() ? "" : ", with a request under way to ", join(busy, " and "))));
         }) {}
   Deadline(const Deadline&) = delete;
   Deadline& operator=(const Deadline&) = delete;
@@ -74,6 +80,7 @@ class Engine::Impl {
   /// Before each statement, since the last may have been a SET.
   void apply(const Settings& settings, const Output& output) {
     budget_.set_limit(settings.memory_limit.value_or(default_memory_));
+    for (Source* source : catalog_.sources()) source->set_limits(settings.source_limits);
     if (!scheduler_ || scheduler_->threads() != settings.threads) scheduler_.emplace(settings.threads);
     if (observed_ && observed_->path() != settings.stats) {
       observed_->save();
@@ -92,7 +99,7 @@ class Engine::Impl {
       apply(settings, output);
       const auto start = std::chrono::steady_clock::now();
       std::optional<Deadline> deadline;
-      if (settings.timeout) deadline.emplace(*settings.timeout, cancel);
+      if (settings.timeout) deadline.emplace(*settings.timeout, catalog_.sources(), cancel);
       const auto bind = [&](PlanFactory& make) { return script.bind(i, catalog_, parameters_, make, cancel); };
       run_statement(bind,
                     {settings_, {*scheduler_, cancel, settings.batch_rows}, output, observed_ ? &*observed_ : nullptr});
@@ -119,6 +126,8 @@ Engine::~Engine() = default;
 void Engine::attach(std::string_view name, std::string_view address) {
   impl_->catalog().attach(make_source(std::string(name), std::string(address)));
 }
+
+void Engine::load_catalog(std::string_view path) { load_catalog_file(std::string(path), impl_->catalog()); }
 
 void Engine::set(std::string_view setting, std::string_view value) { impl_->settings().set(setting, value); }
 

@@ -56,6 +56,10 @@ class Setting {
     return std::min(number * unit->size, most);
   }
 
+  std::chrono::duration<double> duration() const {
+    return std::chrono::duration<double>(quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
+  }
+
   TimeZone zone() const {
     if (const std::optional<TimeZone> zone = parse_time_zone_setting(value_)) return *zone;
     throw invalid("a zone such as Europe/Oslo, or hours east of UTC");
@@ -107,18 +111,17 @@ constexpr auto kSetters = std::to_array<Setter>({
     {"format", [](Settings& to, Setting value) { to.format = parse_result_format(value.text()); }},
     {"join-method", [](Settings& to, Setting value) { to.join_method = value.join_method(); }},
     {"lang", check_language},
+    {"max-connections", [](Settings& to, Setting value) { to.source_limits.connections = value.count(1000); }},
     {"memory-limit",
      [](Settings& to, Setting value) {
        to.memory_limit = static_cast<size_t>(value.quantity(kByteUnits, 1e18, "a size such as 500MB or 2GiB"));
      }},
     {"optimize", [](Settings& to, Setting value) { to.optimize = value.flag(); }},
     {"pushdown", [](Settings& to, Setting value) { to.pushdown = value.flag(); }},
+    {"source-timeout", [](Settings& to, Setting value) { to.source_limits.silence = value.duration(); }},
     {"stats", [](Settings& to, Setting value) { to.stats = value.text(); }},
     {"threads", [](Settings& to, Setting value) { to.threads = value.count(256); }},
-    {"timeout",
-     [](Settings& to, Setting value) {
-       to.timeout.emplace(value.quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
-     }},
+    {"timeout", [](Settings& to, Setting value) { to.timeout = value.duration(); }},
     {"timezone", [](Settings& to, Setting value) { to.time_zone = value.zone(); }},
 });
 

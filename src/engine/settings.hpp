@@ -7,6 +7,7 @@
 
 #include "base/thread.hpp"
 #include "base/time_zone.hpp"
+#include "catalog/source.hpp"
 #include "formats/results/result_writer.hpp"
 #include "optimizer/rules.hpp"
 #include "planner/physical_plan.hpp"
@@ -26,6 +27,7 @@ struct Settings {
   size_t batch_rows = kBatchRows;
   std::optional<size_t> memory_limit;
   std::optional<std::chrono::duration<double>> timeout;
+  SourceLimits source_limits;
   TimeZone time_zone;
 
   void set(std::string_view name, std::string_view value);

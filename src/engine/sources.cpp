@@ -1,6 +1,8 @@
 #include "engine/sources.hpp"
 
 #include "sources/files/file_source.hpp"
+#include "sources/mysql/mysql_source.hpp"
+#include "sources/odbc/odbc_source.hpp"
 #include "sources/postgres/postgres_source.hpp"
 #include "sources/sqlite/sqlite_source.hpp"
 
@@ -15,7 +17,10 @@ struct Kind {
 constexpr auto kKinds = std::to_array<Kind>({
     {"postgresql://", postgres::make_source},
     {"postgres://", postgres::make_source},
+    {"mysql://", mysql::make_source},
+    {"mariadb://", mysql::make_source},
     {"sqlite:", sqlite::make_source},
+    {"odbc:", odbc::make_source},
 });
 
 }  // namespace
@@ -32,7 +37,7 @@ std::unique_ptr<Source> make_source(std::string name, std::string address) {
   }
   throw error(ErrorKind::Unsupported, "source \"{}\" has an unknown kind of address{}", printable(name),
               scheme_end == std::string::npos ? "" : ", " + abbreviate(address.substr(0, scheme_end + 3)))
-      .hint("a source is postgresql://..., sqlite:PATH, a data file or a folder");
+      .hint("a source is postgresql://..., mysql://..., sqlite:PATH, odbc:..., a data file or a folder");
 }
 
 }  // namespace weft

@@ -77,7 +77,8 @@ class Statement {
     std::optional<Profile> profile;
     if (runs && (command.explain || context_.observed)) profile.emplace(plan);
     Profile* measures = profile ? &*profile : nullptr;
-    const Execution execution{plan, query.columns, make, context_.exec, measures};
+    const Execution execution{plan,          query.columns, make,
+                              context_.exec, measures,      [this](const std::string& warning) { warn(warning); }};
     Collected rows;
     if (runs && command.change) rows = execute_into_memory(execution);
     if (runs && !command.change) write_result(execution, command);
@@ -100,6 +101,7 @@ class Statement {
   }
 
   void warn(const std::string& warning) {
+    const std::lock_guard lock(output_mutex_);
     if (!warning.empty() && warned_.insert(warning).second && context_.output.warn) context_.output.warn(warning);
   }
 
@@ -131,12 +133,14 @@ class Statement {
     if (held_.empty()) return;
     has_written_ = true;
     is_holding_ = false;
+    const std::lock_guard lock(output_mutex_);
     if (context_.output.write) context_.output.write(held_);
     held_.clear();
   }
 
   const StatementContext& context_;
   const Settings& settings_;
+  std::mutex output_mutex_;  // a source warns from its own thread
   std::set<std::string> warned_;
   std::string held_;
   bool is_holding_ = false;

@@ -30,10 +30,13 @@ const Item& item_for(const std::vector<Item>& items, ColumnId id) {
 /// Turns plan nodes into streams.
 class Executor {
  public:
-  Executor(const ExecContext& context, const ExprFactory& columns, Profile* profile)
-      : context_{context, columns, [this](const PhysicalNode& node) { return open(node); }}, profile_(profile) {}
+  Executor(const ExecContext& context, const ExprFactory& columns, Profile* profile, Fetcher::Warn warn)
+      : fetcher_(context, columns, profile, std::move(warn)),
+        context_{context, columns, [this](const PhysicalNode& node) { return open(node); }, fetcher_},
+        profile_(profile) {}
 
   Stream open_result(const PhysicalNode& root, std::span<const ResultColumn> result) {
+    fetcher_.start_early(root);
     std::vector<size_t> positions;
     for (const ResultColumn& column : result) positions.push_back(root.columns.position_of(column.id));
     return open(root).map(rearrange(std::move(positions)));
@@ -63,7 +66,7 @@ class Executor {
     if (node.is_exchange) return open(node.children[0]);
     switch (node.plan->kind) {
       case PlanKind::Scan: break;
-      case PlanKind::Fetch: return open_fetch(node);
+      case PlanKind::Fetch: return fetcher_.open(node);
       case PlanKind::Values: return open_values(node);
       case PlanKind::Filter: return open_filter(node);
       case PlanKind::Project: return open_project(node);
@@ -80,21 +83,15 @@ class Executor {
         shared_[node.plan->to<With>().id] = {node.children.data()};
         return open(node.children[1]).narrow(node.children[1].columns, node.columns);
       case PlanKind::Reuse: return open_reuse(node);
+      case PlanKind::Shortcut: return open_shortcut(node);
     }
     unreachable("plan node");
   }
 
-  Stream open_fetch(const PhysicalNode& node) const {
-    const auto& fetch = node.plan->to<Fetch>();
-    const auto start = [request = fetch.request,
-                        measure = profile_ ? &profile_->of(node) : nullptr](ReadContext context) {
-      if (measure) {
-        ++measure->requests;
-        context.on_bytes = [measure](size_t bytes) { measure->bytes += bytes; };
-      }
-      return request->source->open(*request, context);
-    };
-    return Stream::from(start).narrow(fetch.columns, node.columns);
+  Stream open_shortcut(const PhysicalNode& node) {
+    const auto input = [&](size_t i) { return open(node.children[i]).narrow(node.children[i].columns, node.columns); };
+    const Collected quick = collect(input(0), context_.types_of(node.columns), context_);
+    return quick.size == node.plan->to<Shortcut>().rows ? Stream::of({quick.batch()}) : input(1);
   }
 
   Stream open_values(const PhysicalNode& node) const {
@@ -170,7 +167,7 @@ class Executor {
     });
     const auto start = [this, &node, outside](const ReadContext& reading) {
       const auto produce = [this, &node, outside, &stop = reading.stop](const ThreadedSource::Deliver& deliver) {
-        Executor rounds({context_.scheduler, stop, context_.batch_rows}, context_.columns, profile_);
+        Executor rounds({context_.scheduler, stop, context_.batch_rows}, context_.columns, profile_, fetcher_.warn());
         rounds.shared_ = outside;
         const auto set_working = [&](Batch rows) {
           rounds.shared_[node.plan->to<Recursion>().id] = {node.children.data(), std::move(rows)};
@@ -182,6 +179,7 @@ class Executor {
     return Stream::from(start).narrow(node.plan->props.outputs, node.columns);
   }
 
+  Fetcher fetcher_;
   OperatorContext context_;
   Profile* profile_;
   std::unordered_map<uint32_t, Shared> shared_;
@@ -212,13 +210,13 @@ class Doorbell {
 Collected execute_into_memory(const Execution& execution) {
   std::vector<Type> types;
   for (const ResultColumn& column : execution.result) types.push_back(execution.columns.type_of(column.id));
-  Executor executor(execution.context, execution.columns, execution.profile);
+  Executor executor(execution.context, execution.columns, execution.profile, execution.warn);
   return collect(executor.open_result(execution.root, execution.result), types, execution.context);
 }
 
 void execute(const Execution& execution, OrderedQueue::Encode encode, FunctionRef<void(std::string)> emit) {
   const ExecContext& context = execution.context;
-  Executor executor(context, execution.columns, execution.profile);
+  Executor executor(context, execution.columns, execution.profile, execution.warn);
   Doorbell news;
   OrderedQueue queue(
       executor.open_result(execution.root, execution.result), context, [&] { news.ring(); }, std::move(encode));

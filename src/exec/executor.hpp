@@ -18,6 +18,7 @@ struct Execution {
   const ExprFactory& columns;
   ExecContext context;
   Profile* profile = nullptr;
+  std::function<void(const std::string&)> warn;  // on any thread
 };
 
 /// Each batch of the result is encoded on a compute thread. The pieces go to `emit` in their order, on this thread.

@@ -6,12 +6,12 @@
 namespace weft {
 namespace {
 
-using TablePtr = std::shared_ptr<const JoinTable>;
+using JoinTablePtr = std::shared_ptr<const JoinTable>;
 
 /// Inner and outer joins: every matching pair, in the order of the probing rows.
 class PairStage final : public Stage {
  public:
-  explicit PairStage(TablePtr table) : table_(std::move(table)) {}
+  explicit PairStage(JoinTablePtr table) : table_(std::move(table)) {}
 
   void feed(Batch batch) override {
     probe_ = std::move(batch);
@@ -69,7 +69,7 @@ class PairStage final : public Stage {
     return all;
   }
 
-  TablePtr table_;
+  JoinTablePtr table_;
   Batch probe_;
   std::vector<ColumnPtr> keys_;
   Pairs chains_;
@@ -195,23 +195,42 @@ class ExistenceProbe {
 };
 
 /// A segment that starts only once the probing before it has ended.
-Stream build_rows(const TablePtr& table, bool matched) {
+Stream build_rows(const JoinTablePtr& table, bool matched) {
   return Stream::from([table, matched](const ReadContext& context) {
     return Stream::of({table->build_rows(matched)}).segments[0].open(context);
   });
 }
 
+/// Runs the left side, which is not the one that is built, for its keys.
+Batch run_driver(const PhysicalNode& node, const OperatorContext& context) {
+  const PhysicalNode& left = node.children[0];
+  Batch rows = collect(context.open(left), context.types_of(left.columns), context).batch();
+  PassedKeys keys{&node.join, {}, rows.size};
+  for (const Equality& key : node.join.all_keys())
+    keys.values.push_back(key.left->movable() ? evaluate(*key.left, rows, left.columns).flat() : nullptr);
+  context.fetcher.pass_keys(*node.plan, std::move(keys));
+  return rows;
+}
+
 }  // namespace
 
 Stream run_join(const PhysicalNode& node, const OperatorContext& context) {
-  TablePtr unkept;
-  TablePtr& table = node.join.keeps_table ? context.kept_tables[&node] : unkept;
+  std::optional<Batch> driver;
+  if (node.join.driver && node.join.driver != node.join.build) driver = run_driver(node, context);
+  if (driver && driver->size == 0) return {};
+
+  JoinTablePtr unkept;
+  JoinTablePtr& table = node.join.keeps_table ? context.kept_tables[&node] : unkept;
   if (!table) table = std::make_shared<const JoinTable>(node, context);
   const JoinType type = table->join().type;
   const bool probe_rows_survive = table->keeps_lone_probe_rows() || (!table->builds_left() && type >= JoinType::Anti);
   if (table->size() == 0 && !probe_rows_survive) return {};
+  if (node.join.driver == node.join.build) {
+    const auto& keys = table->index().keys();
+    context.fetcher.pass_keys(*node.plan, {&node.join, {keys.begin(), keys.end()}, table->size()});
+  }
 
-  Stream probe = context.open(table->probe_side());
+  Stream probe = driver ? Stream::of({std::move(*driver)}) : context.open(table->probe_side());
   if (table->join().outputs_right()) {
     Stream pairs = std::move(probe).then([table] { return std::make_unique<PairStage>(table); });
     return std::move(pairs).followed_by(table->keeps_lone_build_rows() ? build_rows(table, false) : Stream());

@@ -15,8 +15,10 @@ SelectionPtr copy_of(const Selection& rows) {
 }  // namespace
 
 JoinTable::JoinTable(const PhysicalNode& node, const OperatorContext& context)
-    : node_(node), context_(context), layout_(node.children[builds_left() ? 0 : 1].columns), keys_(method().keys) {
-  keys_.insert(keys_.end(), method().test_keys.begin(), method().test_keys.end());
+    : node_(node),
+      context_(context),
+      layout_(node.children[builds_left() ? 0 : 1].columns),
+      keys_(method().all_keys()) {
   // A key that is not a plain column is stored as one more.
   std::vector<Type> types = context.types_of(layout_);
   ExprList computed;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/pipeline.hpp"
+#include "exec/fetcher.hpp"
 #include "logical/expr_factory.hpp"
 #include "planner/physical_plan.hpp"
 
@@ -14,6 +14,7 @@ struct OperatorContext : ExecContext {
   const ExprFactory& columns;
   /// The stream of a child. An operator asks for it as late as it can, as it may turn out not to need it.
   std::function<Stream(const PhysicalNode&)> open;
+  Fetcher& fetcher;
   /// Those that last from one round of a recursion to the next.
   mutable std::unordered_map<const PhysicalNode*, std::shared_ptr<const JoinTable>> kept_tables;
 

@@ -88,4 +88,21 @@ std::string describe(const ExprList& conjuncts, const ExprFactory& names) {
   return Describer(names).list(conjuncts, " AND ", conjuncts.size() > 1 ? 2 : 0);
 }
 
+std::string_view subject_of(PlanKind kind) {
+  switch (kind) {
+    case PlanKind::Join: return "the join";
+    case PlanKind::Aggregate: return "the grouping";
+    case PlanKind::Window: return "the window";
+    case PlanKind::Union: return "the union";
+    case PlanKind::Sort:
+    case PlanKind::TopN: return "the sort";
+    case PlanKind::Limit: return "the limit";
+    case PlanKind::Project: return "a computed column";
+    case PlanKind::With: return "WITH";
+    case PlanKind::Recursion: return "the recursion";
+    case PlanKind::Unnest: return "unnest";
+    default: return "";
+  }
+}
+
 }  // namespace weft

@@ -31,7 +31,8 @@ enum class PlanKind : uint8_t {
   Recursion,
   Unnest,
   With,
-  Reuse
+  Reuse,
+  Shortcut
 };
 
 struct Properties {
@@ -300,6 +301,14 @@ struct Reuse final : PlanOf<PlanKind::Reuse> {
   std::vector<Item> columns;  // by ascending id
 };
 
+/// The rows of `whole`, of which there are at most `rows`. If `quick` gives that many, they are the same.
+struct Shortcut final : PlanOf<PlanKind::Shortcut> {
+  uint64_t rows;
+
+  const Plan* quick() const { return inputs[0]; }
+  const Plan* whole() const { return inputs[1]; }
+};
+
 /// Calls `visitor` with the node as its own type.
 template <class Visitor>
 decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
@@ -320,6 +329,7 @@ decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
     case PlanKind::Unnest: return visitor(plan.to<Unnest>());
     case PlanKind::With: return visitor(plan.to<With>());
     case PlanKind::Reuse: return visitor(plan.to<Reuse>());
+    case PlanKind::Shortcut: return visitor(plan.to<Shortcut>());
   }
   unreachable("plan node");
 }

@@ -196,6 +196,11 @@ struct Derive {
   }
 
   Properties operator()(const With& with) const { return with.body()->props; }
+  Properties operator()(const Shortcut& shortcut) const {
+    Properties props = shortcut.whole()->props;
+    props.outputs = props.outputs & shortcut.quick()->props.outputs;
+    return props;
+  }
   Properties operator()(const Reuse& reuse) const { return {ColumnSet::of(reuse.columns, &Reuse::Item::id)}; }
 };
 

@@ -98,6 +98,7 @@ class Speller {
   void fields(const Recursion& recursion) { all(recursion.id, recursion.columns, recursion.distinct); }
   void fields(const Unnest& unnest) { all(unnest.args, unnest.value, unnest.ordinal); }
   void fields(const With& with) { one(with.id); }
+  void fields(const Shortcut& shortcut) { one(shortcut.rows); }
   void fields(const Reuse& reuse) { all(reuse.with, reuse.columns); }
 
   ColumnNamer name_of_;

@@ -39,6 +39,17 @@ void Estimator::define(const Plan& plan) {
   if (const Recursion* recursion = plan.as<Recursion>()) definitions_[recursion->id] = recursion->seed();
 }
 
+Source* Estimator::site(const Plan& plan) {
+  if (const Scan* scan = plan.as<Scan>())
+    return scan->table->source().profile().request_cost > 0 ? &scan->table->source() : nullptr;
+  if (const Reuse* reuse = plan.as<Reuse>()) return site(*definitions_.at(reuse->with));
+  if (const auto known = sites_.find(&plan); known != sites_.end()) return known->second;
+  define(plan);
+  Source* source = plan.inputs.empty() ? nullptr : site(*plan.input());
+  for (const Plan* input : plan.inputs) source = site(*input) == source ? source : nullptr;
+  return sites_[&plan] = source;
+}
+
 Estimator::Estimate Estimator::estimate(const Plan& plan) {
   if (const auto known = estimates_.find(&plan); known != estimates_.end()) return known->second;
   define(plan);
@@ -89,7 +100,8 @@ Estimator::Estimate Estimator::derive(const Plan& plan) {
     }
     case PlanKind::Recursion: return {input + (kRounds * rows_or_guess(*plan.to<Recursion>().step())), false};
     case PlanKind::Unnest: return derive_unnest(plan.to<Unnest>(), input);
-    case PlanKind::With: return estimate(*plan.to<With>().body());
+    case PlanKind::With:
+    case PlanKind::Shortcut: return estimate(*plan.inputs.back());
     case PlanKind::Reuse: return estimate(*definitions_.at(plan.to<Reuse>().with));
   }
   unreachable("plan node");

@@ -31,6 +31,8 @@ class Estimator {
   double join_rows(JoinType type, double left, double right, const ExprList& on);
   double group_count(const Plan& input, const ColumnSet& keys);
   Selectivity& selectivity() { return selectivity_; }
+  /// The one database that has all that the plan reads, or null.
+  Source* site(const Plan& plan);
 
   /// Says what the `Reuse` nodes below this node read, if it is one that they can name.
   /// A plan that has those can be estimated apart from this node only afterwards.
@@ -53,6 +55,7 @@ class Estimator {
   Fingerprints fingerprints_{definitions_};
   Selectivity selectivity_;
   std::unordered_map<const Plan*, Estimate> estimates_;
+  std::unordered_map<const Plan*, Source*> sites_;
 };
 
 /// The work of a join, in rows handled. It is what join orders are compared by.

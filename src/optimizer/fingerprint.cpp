@@ -105,6 +105,7 @@ Fingerprints::Parts Fingerprints::derive(const Plan& plan) {
       return {mix(inputs, sum_of(plan.to<Aggregate>().keys))};
     case PlanKind::Window: name_calls(plan.to<Window>().calls); return parts_of(*plan.input());
     case PlanKind::Sort:
+    case PlanKind::Shortcut:
     case PlanKind::With: return parts_of(*plan.inputs.back());
     case PlanKind::Union: name_merged(plan.to<Union>().columns); return {inputs};
     case PlanKind::Recursion:

@@ -24,7 +24,8 @@ class Inliner {
 
   const Plan* rewrite(const Plan* plan) {
     if (const With* with = plan->as<With>();
-        with && uses_[with->id] <= 1 && (rules_.fire(Rule::InlineView) || uses_[with->id] == 0 || may_be_endless(*with))) {
+        with && uses_[with->id] <= 1 &&
+        (rules_.fire(Rule::InlineView) || uses_[with->id] == 0 || may_be_endless(*with))) {
       if (uses_[with->id] == 1) inlined_[with->id] = rewrite(with->definition());
       return rewrite(with->body());
     }

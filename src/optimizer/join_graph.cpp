@@ -47,9 +47,11 @@ JoinGraph::JoinGraph(const Plan* root, Rewriter rewriter, FunctionRef<const Plan
   for (const Relation& relation : relations_) {
     const size_t number = leaves_.size();
     for (const ColumnId id : relation.plan->props.outputs) owners_[id] = number;
+    const Shipping shipping = shipping_of(*relation.plan, rewriter);
     leaves_.push_back({.relations = RelationSet::of(number),
                        .awaits = relation.join ? std::optional(number) : std::nullopt,
                        .rows = std::max(1.0, estimator_.rows_or_guess(*relation.plan)),
+                       .price = {shipping.cost(), shipping},
                        .witness = relation.plan});
   }
   for (Conjunct& conjunct : conjuncts_) conjunct.reads = relations_of(conjunct.expr->columns);
@@ -110,6 +112,7 @@ void JoinGraph::add_edges() {
     for (const auto& [member, column] : equal.columns) {
       leaves_[member].neighbours |= equal.relations;
       leaves_[member].key_neighbours |= equal.relations;
+      note_indexes({column}, equal.relations);
     }
   }
   // A conjunct that can fail waits for the end, where it sees no more rows than it did as written. It joins two
@@ -124,6 +127,7 @@ void JoinGraph::add_edges() {
       const Edge sides{relations_of(expr.args[0]->columns), relations_of(expr.args[1]->columns), true};
       conjunct.is_equality = !sides.a.empty() && !sides.b.empty() && !sides.a.intersects(sides.b);
       if (conjunct.is_equality) edge = sides;
+      if (conjunct.is_equality) note_indexes(expr.columns, conjunct.reads);
     }
     if (!expr.can_fail && (edge.is_key || !any_waits)) add_edge(edge);
   }
@@ -141,7 +145,15 @@ void JoinGraph::add_operator_edge(size_t right) {
   relation.has_key = std::ranges::any_of(
       join.on, [&](const Expr* each) { return as_equality(*each, join.left()->props.outputs, own).has_value(); });
   relation.rejects_padded = rejects_padded(join);
+  relation.selectivity = estimator_.selectivity().of(join.on);
   add_edge({relation.needs, RelationSet::of(right), relation.has_key});
+  note_indexes(columns_of(join.on), relation.needs | RelationSet::of(right));
+}
+
+void JoinGraph::note_indexes(const ColumnSet& columns, const RelationSet& joined) {
+  for (const ColumnId id : columns) {
+    if (estimator_.selectivity().is_indexed(id)) leaves_[owners_.at(id)].indexed_for |= joined;
+  }
 }
 
 void JoinGraph::add_edge(const Edge& edge) {
@@ -184,20 +196,27 @@ std::optional<bool> JoinGraph::last_resort(const JoinTree& a, const JoinTree& b)
   return has_equality;
 }
 
-double JoinGraph::cost(const JoinTree& a, const JoinTree& b) const {
-  return a.cost + b.cost + join_cost(a.rows, b.rows, has_key(a, b));
+Price JoinGraph::price(const JoinTree& a, const JoinTree& b, double rows) const {
+  if (!a.price.shipping.source && !b.price.shipping.source)
+    return {a.price.cost + b.price.cost + join_cost(a.rows, b.rows, has_key(a, b))};
+  const auto input = [](const JoinTree& tree, const JoinTree& other) {
+    return JoinInput{tree.rows, tree.price.cost, tree.price.shipping, tree.indexed_for.intersects(other.relations)};
+  };
+  const Relation* awaited = b.awaits ? &relations_[*b.awaits] : nullptr;
+  const JoinShape shape{awaited ? awaited->join->type : JoinType::Inner, has_edge(a, b), has_key(a, b),
+                        awaited ? a.rows * b.rows * awaited->selectivity : rows, rows};
+  return price_of(shape, input(a, b), input(b, a));
 }
 
 JoinTree JoinGraph::join(const JoinTree& a, const JoinTree& b, bool takes_failing) {
-  JoinTree tree{a.relations | b.relations,
-                a.neighbours | b.neighbours,
-                a.key_neighbours | b.key_neighbours,
-                a.awaits,
-                1,
-                cost(a, b),
-                &a,
-                &b,
-                takes_failing};
+  JoinTree tree{.relations = a.relations | b.relations,
+                .neighbours = a.neighbours | b.neighbours,
+                .key_neighbours = a.key_neighbours | b.key_neighbours,
+                .indexed_for = a.indexed_for | b.indexed_for,
+                .awaits = a.awaits,
+                .left = &a,
+                .right = &b,
+                .takes_failing = takes_failing};
   const ExprList conjuncts = conjuncts_at(tree);
   if (has_observations()) {
     tree.witness = assemble(tree, a.witness, b.witness, conjuncts);
@@ -209,6 +228,7 @@ JoinTree JoinGraph::join(const JoinTree& a, const JoinTree& b, bool takes_failin
     tree.rows = estimator_.join_rows(JoinType::Inner, a.rows, b.rows, conjuncts);
   }
   tree.rows = std::max(1.0, tree.rows);
+  tree.price = price(a, b, tree.rows);
   return tree;
 }
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include "optimizer/optimizer.hpp"
 #include "optimizer/relation_set.hpp"
+#include "optimizer/shipping.hpp"
 
 namespace weft {
 
@@ -13,10 +13,11 @@ struct JoinTree {
   RelationSet relations;
   RelationSet neighbours;      // joined to one of `relations` by an edge between just two
   RelationSet key_neighbours;  // the same, by an equality
+  RelationSet indexed_for;     // those with which one of `relations` is joined on a column that has an index
   /// The right side of a left, semi or anti join that has not taken place yet. That join is all this tree is for.
   std::optional<size_t> awaits;
   double rows = 1;
-  double cost = 0;
+  Price price{};
   const JoinTree* left = nullptr;
   const JoinTree* right = nullptr;
   bool takes_failing = false;  // its join takes conjuncts that can fail too
@@ -56,7 +57,7 @@ class JoinGraph {
   bool has_key(const JoinTree& a, const JoinTree& b) const;
   /// Whether a conjunct that is no edge reads both and nothing else, and if so, whether one is an equality.
   std::optional<bool> last_resort(const JoinTree& a, const JoinTree& b) const;
-  double cost(const JoinTree& a, const JoinTree& b) const;
+  Price price(const JoinTree& a, const JoinTree& b, double rows) const;
   JoinTree join(const JoinTree& a, const JoinTree& b, bool takes_failing = false);
   /// The plan for a tree of all the relations.
   const Plan* build(const JoinTree& tree);
@@ -67,6 +68,7 @@ class JoinGraph {
     size_t written;              // its place in the query
     const Join* join = nullptr;  // whose right side it is, unless that is an inner one
     RelationSet needs;           // on the left of that join
+    double selectivity = 1;      // of its condition
     bool has_key = false;
     bool rejects_padded = false;  // that join finds no partner for a row of NULLs
   };
@@ -87,6 +89,7 @@ class JoinGraph {
   bool add_to_class(const Conjunct& conjunct);
   void add_edges();
   void add_edge(const Edge& edge);
+  void note_indexes(const ColumnSet& columns, const RelationSet& joined);
   ColumnId representative(const EqualColumns& equal, const RelationSet& side, const RelationSet& other);
   const Expr* equality(ColumnId a, ColumnId b);
   ExprList conjuncts_at(const JoinTree& tree);

@@ -94,8 +94,8 @@ class ExhaustiveSearch {
       if (!best) best = &trees_.emplace_back(tree);
       std::tie(best->rows, best->witness, best->observed) = std::tie(tree.rows, tree.witness, tree.observed);
     }
-    if (const double cost = graph_.cost(a, b); cost < best->cost)
-      std::tie(best->cost, best->left, best->right) = std::tuple(cost, &a, &b);
+    if (const Price price = graph_.price(a, b, best->rows); price.cost < best->price.cost)
+      std::tie(best->price, best->left, best->right) = std::tuple(price, &a, &b);
   }
 
   JoinGraph& graph_;

@@ -24,9 +24,11 @@ Query optimize(Query query, Rewriter rewriter) {
   plan = order_joins(plan, rewriter);
   // Once the joins are in place, since whether it pays depends on their order.
   plan = push_aggregates(plan, rewriter);
-  plan = drop_needless_keys(plan, rewriter);
   plan = push_limits(plan, rewriter);
-  query.plan = make_requests(plan, needed, rewriter);
+  plan = add_shortcuts(plan, rewriter);
+  plan = make_requests(plan, needed, rewriter);
+  // Only for the groupings that stay in Weft.
+  query.plan = drop_needless_keys(plan, rewriter);
   return query;
 }
 

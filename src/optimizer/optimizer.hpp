@@ -31,6 +31,7 @@ const Plan* order_joins(const Plan* plan, Rewriter rewriter);
 const Plan* push_aggregates(const Plan* plan, Rewriter rewriter);
 const Plan* drop_needless_keys(const Plan* plan, Rewriter rewriter);
 const Plan* push_limits(const Plan* plan, Rewriter rewriter);
+const Plan* add_shortcuts(const Plan* plan, Rewriter rewriter);
 const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 
 /// What a projection's columns stand for.

@@ -2,7 +2,7 @@
 // same partners and end in the same group, so they can be combined before the join.
 
 #include "logical/properties.hpp"
-#include "optimizer/optimizer.hpp"
+#include "optimizer/shipping.hpp"
 
 namespace weft {
 namespace {
@@ -30,8 +30,9 @@ class AggregatePusher {
   }
 
   const Plan* push() {
-    if (!std::ranges::all_of(aggregate_.calls, [&](const AggregateCall& call) { return can_split(call); }))
-      return nullptr;
+    // A database that has all the tables makes its own plan.
+    const Source* site = rules_.enabled(Rule::MergeRequests) ? estimator_.site(aggregate_) : nullptr;
+    if ((site && site->profile().hashes_joins) || !can_split(true)) return nullptr;
     const ExprList keys = values_of(aggregate_.keys);
     inputs_ = values_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
     // Below the join, the arguments are computed for rows that it drops too.
@@ -41,13 +42,22 @@ class AggregatePusher {
   }
 
  private:
-  /// A partial sum must not overflow, since its group may be one that the join drops.
-  bool can_split(const AggregateCall& call) const {
+  bool can_split(bool in_database) const {
+    return std::ranges::all_of(aggregate_.calls,
+                               [&](const AggregateCall& call) { return can_split(call, in_database); });
+  }
+
+  /// A partial sum must not overflow, since its group may be one that the join drops. For the rows that it spares, a
+  /// database gets the sums that could do so only near the very limit of their type.
+  static bool can_split(const AggregateCall& call, bool in_database) {
     constexpr int kMostDigits = 28;
     const AggregateFunction& function = *call.function;
     if (call.distinct || function.depends_on_order) return false;
-    if (function.name == "sum" || function.name == "avg")
-      return call.signature.args[0].is_fixed_point() && call.signature.args[0].precision() <= kMostDigits;
+    if (function.name == "sum" || function.name == "avg") {
+      const Type& input = call.signature.args[0];
+      return in_database ? input.is_exact() || input == TypeId::Double
+                         : input.is_fixed_point() && input.precision() <= kMostDigits;
+    }
     return function.name == "count" ||
            (function.ignores_duplicates && call.signature.args == std::vector{call.signature.result});
   }
@@ -69,22 +79,32 @@ class AggregatePusher {
       const bool is_right = input != plan.input();
       if ((is_right && !join->outputs_right()) || !columns_of(inputs_).subset_of(input->props.outputs)) continue;
       const bool pads = is_padded || (is_right && join->type == JoinType::Left);
-      if (join) consider({input, read_above & input->props.outputs, pads});
+      if (join) consider({input, read_above & input->props.outputs, pads}, is_request(*input, plan));
       search(*input, read_above, pads);
     }
   }
 
-  /// It pays if it leaves few rows, and the joins would not have dropped most of them anyway.
-  void consider(Site site) {
-    constexpr double kLeastRows = 1000;
-    constexpr double kLeastReduction = 8;
+  /// Whether a server would compute this input of a join, but not the join.
+  bool is_request(const Plan& input, const Plan& join) const {
+    const Source* site = rules_.enabled(Rule::MergeRequests) ? estimator_.site(input) : nullptr;
+    return site && site->profile().joins && !estimator_.site(join) &&
+           (!site->profile().is_embedded || estimator_.rows_or_guess(input) <= kMostEmbeddedRows);
+  }
+
+  /// It pays if it leaves few rows, and the joins would not have dropped most of them anyway. In a request it pays
+  /// sooner, since rows cost far more to send, and keys that a join passes get below it.
+  void consider(Site site, bool is_request) {
+    constexpr double kSentRowCost = 40;
+    const double least_rows = is_request ? 50 : 1000;
+    const double least_reduction = is_request ? 2 : 8;
     const std::optional<double> rows = estimator_.rows(*site.plan);
-    if (site.keys.empty() || !rows || *rows < kLeastRows || 2 * estimator_.rows_or_guess(*joins_) < *rows) return;
+    if (site.keys.empty() || !rows || *rows < least_rows) return;
+    if (!is_request && (2 * estimator_.rows_or_guess(*joins_) < *rows || !can_split(false))) return;
     if (std::ranges::any_of(site.keys, [&](ColumnId id) { return has_spellings(make_.type_of(id)); })) return;
     if (site.is_padded && !std::ranges::all_of(inputs_, &Expr::is_column)) return;
     const double groups = estimator_.group_count(*site.plan, site.keys);
-    site.saving = *rows - groups;
-    if (groups * kLeastReduction <= *rows && site.saving >= best_.saving) best_ = std::move(site);
+    site.saving = (*rows - groups) * (is_request ? kSentRowCost : 1);
+    if (groups * least_reduction <= *rows && site.saving >= best_.saving) best_ = std::move(site);
   }
 
   const Plan* split() {
@@ -123,8 +143,8 @@ class AggregatePusher {
     if (name != "avg") return in_two_steps(name, name);
     // Where the count is 0, the sum is NULL.
     return make_.call("/",
-                      {make_.cast(in_two_steps("sum", "sum"), TypeId::Numeric),
-                       make_.cast(in_two_steps("count", "sum"), TypeId::Numeric)},
+                      {make_.cast(in_two_steps("sum", "sum"), call.signature.result),
+                       make_.cast(in_two_steps("count", "sum"), call.signature.result)},
                       call.span);
   }
 

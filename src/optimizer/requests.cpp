@@ -1,18 +1,26 @@
-#include "catalog/source.hpp"
+// Offers each source the largest subtree that reads nothing else, and smaller ones until it accepts.
+
+#include <unordered_set>
+
+#include "logical/describe.hpp"
 #include "logical/properties.hpp"
-#include "optimizer/optimizer.hpp"
+#include "optimizer/shipping.hpp"
 
 namespace weft {
 namespace {
 
-/// Offers each source the largest subtree that reads nothing else, and smaller ones until it accepts.
 class RequestMaker {
  public:
-  explicit RequestMaker(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
+  explicit RequestMaker(Rewriter rewriter)
+      : make_(rewriter.make), rules_(rewriter.rules), estimator_(rewriter.estimator) {}
 
-  /// `refusals` are those for the nearest offer above that had any.
+  /// `refusals` are those of the nearest node above that had any.
   const Plan* rewrite(const Plan* plan, const ColumnSet& needed, std::vector<Refusal> refusals = {}) {
-    if (const Plan* fetch = offer(plan, needed, refusals)) return fetch;
+    estimator_.define(*plan);
+    if (const Scan* scan = plan->as<Scan>())
+      return fetch(plan, scan->table->source().translate(*plan, plan->props.outputs, make_), refusals);
+    if (const Plan* merged = rules_.enabled(Rule::MergeRequests) ? offer(plan, needed, refusals) : nullptr)
+      return merged;
     std::vector<const Plan*> inputs;
     for (size_t i = 0; i < plan->inputs.size(); ++i)
       inputs.push_back(rewrite(plan->inputs[i], columns_needed(*plan, i, needed), refusals));
@@ -20,41 +28,172 @@ class RequestMaker {
   }
 
  private:
+  /// What Weft itself has against merging a subtree.
+  struct Objection {
+    const Plan* node = nullptr;
+    std::string_view reason;
+    bool is_by_cost = false;
+    double unless_at_most = 0;  // it falls away for a request that gives so few rows
+  };
+
   const Plan* offer(const Plan* plan, const ColumnSet& needed, std::vector<Refusal>& refusals) {
-    const bool is_plain = plan->kind == PlanKind::Scan;
-    Source* source = is_plain || rules_.enabled(Rule::MergeRequests) ? only_source(*plan) : nullptr;
-    if (!source) return nullptr;
-    const Translation translation = source->translate(*plan, is_plain ? plan->props.outputs : needed, make_.arena());
-    if (!translation.refusals.empty()) refusals = translation.refusals;
-    if (!translation.request) return nullptr;
-    if (!is_plain) rules_.fire(Rule::MergeRequests);
-    return make_.filter(
-        make_.add(Fetch{{}, translation.request, without(plan, translation.recheck), translation.columns, refusals}),
-        translation.recheck);
+    Source* source = estimator_.site(*plan);
+    if (!source || hopeless_.contains(plan) || is_better_here(*plan, needed, source->profile())) return nullptr;
+    const Objection objection = objection_within(*plan, source->profile());
+    if (objection.node &&
+        (objection.unless_at_most == 0 || estimator_.rows_or_guess(*plan) > objection.unless_at_most)) {
+      if (objection.is_by_cost) rules_.fire(Rule::PlanCost);
+      if (objection.node == plan)
+        refusals = {{nullptr, fmt::format("{}: {}", subject_of(plan->kind), objection.reason)}};
+      return nullptr;
+    }
+
+    const Translation translation = source->translate(*plan, needed, make_);
+    if (translation.request || translation.obstacle == plan) {
+      if (!translation.refusals.empty()) refusals = translation.refusals;
+    } else if (translation.obstacle->kind == PlanKind::Scan) {
+      refusals = translation.refusals;
+    }
+    if (translation.request) {
+      rules_.fire(Rule::MergeRequests);
+      return fetch(plan, translation, refusals);
+    }
+    if (const Plan* split = translation.obstacle == plan ? with_averages_split(*plan) : nullptr)
+      return rewrite(split, needed);
+    give_up_above(*plan, translation.obstacle);
+    return nullptr;
   }
 
-  /// The fragment as the source computes it, which is what the request's rows are estimated from.
-  const Plan* without(const Plan* plan, const ExprList& recheck) {
-    if (recheck.empty()) return plan;
-    plan = make_.map_inputs(plan, [&](const Plan* input) { return without(input, recheck); });
-    return plan->kind != PlanKind::Filter ? plan : make_.map_expressions(plan, [&](const Expr* conjunct) {
-      return contains(recheck, *conjunct) ? make_.boolean(true) : conjunct;
+  const Plan* fetch(const Plan* plan, const Translation& translation, const std::vector<Refusal>& refusals) {
+    // The request's rows are estimated from what the source computes.
+    if (!translation.recheck.empty()) {
+      plan = make_.map_expressions(plan, [&](const Expr* conjunct) {
+        return contains(translation.recheck, *conjunct) ? make_.boolean(true) : conjunct;
+      });
+    }
+    return make_.filter(make_.add(Fetch{{}, translation.request, plan, translation.columns, refusals}),
+                        translation.recheck);
+  }
+
+  /// Keeps the offers from taking time by the square of a plan's depth.
+  bool give_up_above(const Plan& plan, const Plan* obstacle) {
+    if (&plan == obstacle) return true;
+    const bool is_above =
+        std::ranges::any_of(plan.inputs, [&](const Plan* input) { return give_up_above(*input, obstacle); });
+    if (is_above) hopeless_.insert(&plan);
+    return is_above;
+  }
+
+  /// A last projection is sent only if it makes the rows narrower.
+  bool is_better_here(const Plan& plan, const ColumnSet& needed, const SourceProfile& source) const {
+    const Project* project = plan.as<Project>();
+    if (!project) return false;
+    ExprList values;
+    for (const Assignment& item : project->items) {
+      if (needed.contains(item.id)) values.push_back(item.value);
+    }
+    return source.is_embedded || !std::ranges::all_of(values, &Expr::movable) ||
+           width_of(needed) >= width_of(columns_of(values));
+  }
+
+  size_t width_of(const ColumnSet& columns) const {
+    constexpr size_t kWordsOfText = 4;
+    size_t words = 0;
+    for (const ColumnId id : columns) words += make_.type_of(id).physical() == Physical::String ? kWordsOfText : 1;
+    return words;
+  }
+
+  /// The lowest one. One that can fall away yields to one that cannot.
+  Objection objection_within(const Plan& plan, const SourceProfile& source) {
+    if (const auto known = objections_.find(&plan); known != objections_.end()) return known->second;
+    estimator_.define(plan);
+    Objection found;
+    const auto consider = [&](const Objection& other) {
+      if (other.node && (!found.node || other.unless_at_most < found.unless_at_most)) found = other;
+    };
+    for (const Plan* input : plan.inputs) consider(objection_within(*input, source));
+    consider(plan.kind == PlanKind::Join ? objection_to(plan.to<Join>(), source) : objection_to_other(plan, source));
+    return objections_[&plan] = found;
+  }
+
+  Objection objection_to(const Join& join, const SourceProfile& source) {
+    const ColumnSet& left = join.left()->props.outputs;
+    const ColumnSet& right = join.right()->props.outputs;
+    const ExprList tests = join.on + join.test;
+    const auto links = [&](const Expr* test) {
+      return test->columns.intersects(left) && test->columns.intersects(right);
+    };
+    if (std::ranges::none_of(tests, links)) {
+      const bool is_product =
+          join.outputs_right() && !join.left()->props.at_most_one_row && !join.right()->props.at_most_one_row;
+      return is_product ? Objection{&join, "the source would send every pair of rows"} : Objection();
+    }
+    if (!rules_.enabled(Rule::PlanCost)) return {};
+
+    const double left_rows = estimator_.rows_or_guess(*join.left());
+    const double right_rows = estimator_.rows_or_guess(*join.right());
+    // For a mark, a database looks for each row's partners anew, unless it can hold all of them in memory.
+    constexpr double kMostHashedForMark = 50'000;
+    const bool is_hashable =
+        join.type != JoinType::Mark || (right_rows <= kMostHashedForMark && (join.on.empty() || join.test.empty()));
+    const auto is_key = [&](const Expr* test) {
+      return test->calls("=") && test->movable() && as_equality(*test, left, right);
+    };
+    const bool has_index = std::ranges::any_of(tests, [&](const Expr* test) {
+      const ColumnSet searched = join.type == JoinType::Inner ? test->columns : test->columns & right;
+      return links(test) && (is_key(test) || (test->is_comparison() && !test->calls("<>"))) && join.test.empty() &&
+             std::ranges::any_of(searched, [&](ColumnId id) { return estimator_.selectivity().is_indexed(id); });
     });
+    const std::string_view reason =
+        why_slower(source, left_rows, right_rows, is_hashable && std::ranges::any_of(tests, is_key), has_index);
+    if (!reason.empty()) return {&join, reason, true};
+    if (!multiplies_rows(left_rows, right_rows, estimator_.rows_or_guess(join))) return {};
+    return {&join, "it gives far more rows than it takes", true, left_rows + right_rows};
   }
 
-  Source* only_source(const Plan& plan) {
-    if (const Scan* scan = plan.as<Scan>()) return &scan->table->source();
-    const auto [known, is_new] = sources_.emplace(&plan, nullptr);
-    if (!is_new || plan.inputs.empty()) return known->second;
-    Source* source = only_source(*plan.input());
-    const bool shared =
-        std::ranges::all_of(plan.inputs, [&](const Plan* input) { return only_source(*input) == source; });
-    return sources_[&plan] = shared ? source : nullptr;
+  Objection objection_to_other(const Plan& plan, const SourceProfile& source) {
+    const Aggregate* aggregate = plan.as<Aggregate>();
+    const bool only_counts = aggregate && aggregate->keys.empty() && columns_read(plan).empty();
+    const bool is_heavy = (aggregate && !only_counts) || plan.kind == PlanKind::Window || plan.kind == PlanKind::Sort ||
+                          (plan.kind == PlanKind::TopN && !plan.to<TopN>().partition.empty());
+    if (!source.is_embedded || !is_heavy || !rules_.enabled(Rule::PlanCost) ||
+        estimator_.rows_or_guess(*plan.input()) <= kMostEmbeddedRows)
+      return {};
+    return {&plan, kTooManyForEmbedded, true};
+  }
+
+  /// A source that rounds a mean in its own way can still give the sum and the count. Null if there is no mean.
+  const Plan* with_averages_split(const Plan& plan) {
+    const Aggregate* aggregate = plan.as<Aggregate>();
+    if (!aggregate) return nullptr;
+    Aggregate parts{aggregate->input(), aggregate->keys};
+    std::vector<Assignment> means;
+    for (const AggregateCall& call : aggregate->calls) {
+      const Type& mean = call.signature.result;
+      if (call.function->name != "avg" ||
+          (!call.signature.args[0].is_exact() && call.signature.args[0] != TypeId::Double)) {
+        parts.calls.push_back(call);
+        continue;
+      }
+      ExprList operands;
+      for (const std::string_view name : {"sum", "count"}) {
+        AggregateCall& part = parts.calls.emplace_back(make_.aggregate_call(name, call.args));
+        std::tie(part.distinct, part.filter, part.span) = std::tie(call.distinct, call.filter, call.span);
+        operands.push_back(make_.cast(make_.column(part.id), mean));
+      }
+      // Where the count is 0, the sum is NULL.
+      means.push_back({call.id, make_.call("/", operands, call.span)});
+    }
+    if (means.empty()) return nullptr;
+    const ColumnSet kept = plan.props.outputs - ColumnSet::of(means, &Assignment::id);
+    return make_.project(make_.add(std::move(parts)), kept, std::move(means));
   }
 
   PlanFactory& make_;
   Rules& rules_;
-  std::unordered_map<const Plan*, Source*> sources_;
+  Estimator& estimator_;
+  std::unordered_map<const Plan*, Objection> objections_;
+  std::unordered_set<const Plan*> hopeless_;
 };
 
 }  // namespace

@@ -101,6 +101,12 @@ void Selectivity::narrow(const ExprList& conjuncts) {
   for (auto& [id, tests] : by_column) origins_[id].narrowed_by = std::move(tests);
 }
 
+bool Selectivity::is_indexed(ColumnId id) const {
+  const auto found = origins_.find(id);
+  return found != origins_.end() && found->second.table &&
+         found->second.table->columns()[found->second.index].is_indexed;
+}
+
 const Column* Selectivity::constant(ColumnId id) const {
   const auto found = origins_.find(id);
   return found == origins_.end() ? nullptr : found->second.constant.get();
@@ -164,7 +170,8 @@ double Selectivity::of(const ExprList& conjuncts) {
       const auto origin = origins_.find(id);
       return origin == origins_.end() ? id : origin->second.relation;
     });
-    const bool is_key = is_equality(*conjunct) && origin_of(*conjunct->args[0]) && origin_of(*conjunct->args[1]);
+    const bool is_key = is_equality(*conjunct) && conjunct->columns.size() == 2 && origin_of(*conjunct->args[0]) &&
+                        origin_of(*conjunct->args[1]);
     // Two reads of a shared result have the same origins, and are joined by what looks like a column and itself.
     if (is_key &&
         (relations.size() == 2 || origin_of(*conjunct->args[0])->index == origin_of(*conjunct->args[1])->index)) {

@@ -25,6 +25,7 @@ class Selectivity {
   double distinct_values(ColumnId id);
   /// The most distinct rows that these columns can have together.
   double combinations(const ColumnSet& columns);
+  bool is_indexed(ColumnId id) const;
   /// The column's one value, or null.
   const Column* constant(ColumnId id) const;
 

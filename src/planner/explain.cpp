@@ -89,6 +89,7 @@ class Explainer : Explanation {
     if (measure.runs > 1) text += fmt::format(" over {} rounds", measure.runs.load());
     text += fmt::format(", {:.1f} ms", milliseconds(measure));
     if (!remote_request(node)) return text;
+    if (!node.routes.empty()) text += fmt::format(", {} keys", measure.keys.load());
     return fmt::format("{}, {} request{}, {} bytes", text, measure.requests.load(), measure.requests == 1 ? "" : "s",
                        measure.bytes.load());
   }
@@ -122,13 +123,14 @@ class Explainer : Explanation {
     const Request* request = remote_request(node);
     if (request) {
       out_ += fmt::format(R"(, "source": {}, "text": {}, "not_pushed": [{}])", json_string(request->source->name()),
-                          json_string(request->text), join(label.not_pushed, ", ", json_string));
+                          json_string(request_text(node)), join(label.not_pushed, ", ", json_string));
     }
     if (profile) {
       const Measure& measure = profile->of(node);
       out_ += fmt::format(R"(, "rows": {}, "ms": {:.3f})", measure.rows.load(), milliseconds(measure));
       if (request)
-        out_ += fmt::format(R"(, "requests": {}, "bytes": {})", measure.requests.load(), measure.bytes.load());
+        out_ += fmt::format(R"(, "requests": {}, "bytes": {}, "keys": {})", measure.requests.load(),
+                            measure.bytes.load(), measure.keys.load());
     }
     out_ += R"(, "children": [)";
     for (const PhysicalNode& child : node.children) {

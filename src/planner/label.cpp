@@ -17,7 +17,7 @@ class Labeller {
   Label operator()(const Fetch& fetch) const {
     const Request& request = *fetch.request;
     if (!request.is_remote) return {"Scan", request.text};
-    Label label{"Request", fmt::format("{}: {}", request.source->name(), request.text)};
+    Label label{"Request", fmt::format("{}: {}", request.source->name(), request_text(node_))};
     for (const auto& [conjunct, reason] : fetch.refusals)
       label.not_pushed.push_back(conjunct ? fmt::format("{}: {}", describe(*conjunct, names_), reason) : reason);
     return label;
@@ -45,8 +45,9 @@ class Labeller {
     if (!join.on.empty()) detail += " on " + describe(join.on, names_);
     if (!join.test.empty()) detail += " if any " + describe(join.test, names_);
     if (method.algorithm != JoinAlgorithm::Merge) detail += fmt::format(", build {}", name_of(method.build));
+    if (method.driver) detail += fmt::format(", keys from the {}", name_of(*method.driver));
     if (method.overruled) detail += " (PLAN-COST)";
-    return {kAlgorithms[static_cast<size_t>(method.algorithm)], detail};
+    return {method.driver ? "BindJoin" : kAlgorithms[static_cast<size_t>(method.algorithm)], detail};
   }
 
   Label operator()(const Aggregate& aggregate) const {
@@ -79,6 +80,9 @@ class Labeller {
   }
   Label operator()(const With& with) const { return {"With", with.name}; }
   Label operator()(const Reuse& reuse) const { return {"Reuse", reuse.name}; }
+  Label operator()(const Shortcut& shortcut) const {
+    return {"Shortcut", fmt::format("if the first input gives {} rows", shortcut.rows)};
+  }
 
   std::string key(const SortKey& key) const {
     const auto [descending, nulls_first] = key.order;
@@ -118,6 +122,13 @@ class Labeller {
 };
 
 }  // namespace
+
+std::string request_text(const PhysicalNode& node) {
+  std::vector<KeyFilter> placeholders;
+  for (const KeyRoute& route : node.routes) placeholders.push_back(route.filter);
+  const Request& request = *node.plan->to<Fetch>().request;
+  return request.source->describe(request, placeholders);
+}
 
 Label label_of(const PhysicalNode& node, const ExprFactory& names) {
   const Labeller labeller(node, names);

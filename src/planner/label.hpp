@@ -21,4 +21,7 @@ Label label_of(const PhysicalNode& node, const ExprFactory& names);
 
 inline std::string_view name_of(Side side) { return side == Side::Left ? "left" : "right"; }
 
+/// That of a `Fetch`, with a placeholder for each list of keys.
+std::string request_text(const PhysicalNode& node);
+
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "catalog/row_source.hpp"
 #include "logical/distribution.hpp"
 #include "logical/plan.hpp"
 #include "planner/ordering.hpp"
@@ -22,6 +23,22 @@ struct JoinMethod {
   // The same two for the `test` of a mark join.
   std::vector<Equality> test_keys;
   ExprList test_residual;
+  /// The side that runs first, if its keys go into requests on the other.
+  std::optional<Side> driver;
+
+  std::vector<Equality> all_keys() const {
+    std::vector<Equality> all = keys;
+    all.insert(all.end(), test_keys.begin(), test_keys.end());
+    return all;
+  }
+};
+
+/// How some keys of a join reach a table within a request.
+struct KeyRoute {
+  const Plan* join;
+  std::vector<size_t> keys;  // among `all_keys()`
+  KeyFilter filter;          // without values
+  size_t most_keys = 0;      // beyond which only their range is sent
 };
 
 /// An operator with every choice made. Its batches have the `columns`, in that order.
@@ -35,7 +52,12 @@ struct PhysicalNode {
   bool is_exchange = false;
   /// Within a recursion, gives the same rows in each round, and so is run only once.
   bool is_kept = false;
+  /// Keys from a join above leave out some of its rows.
+  bool is_narrowed = false;
   JoinMethod join;
+  // These are for a request.
+  std::vector<KeyRoute> routes;
+  double expected_rows = 0;
 };
 
 }  // namespace weft

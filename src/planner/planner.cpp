@@ -7,6 +7,7 @@
 
 #include "logical/properties.hpp"
 #include "planner/join_method.hpp"
+#include "planner/key_passing.hpp"
 
 namespace weft {
 namespace {
@@ -49,6 +50,8 @@ class Planner {
     PhysicalNode node{&logical, needed};
     for (size_t i = 0; i < logical.inputs.size(); ++i) node.children.push_back(plan_input(node, i, order_shows));
 
+    if (const Fetch* fetch = logical.as<Fetch>(); fetch && fetch->request->source->profile().splits_scans)
+      node.expected_rows = rewriter_.estimator.rows_or_guess(logical);
     if (is_needless_sort(node)) return without_sort(std::move(node));
     if (logical.kind == PlanKind::Join) choose_method(node, order_shows);
     if (const Window* window = logical.as<Window>()) {
@@ -142,6 +145,9 @@ class Planner {
   Ordering delivered_ordering(const PhysicalNode& node) const {
     const Plan& plan = *node.plan;
     if (const Sort* sort = plan.as<Sort>()) return sort->keys;
+    if (const Fetch* fetch = plan.as<Fetch>()) return fetch->request->order;
+    if (plan.kind == PlanKind::Shortcut && plan.inputs[1]->kind == PlanKind::TopN)
+      return plan.inputs[1]->to<TopN>().order;
     if (const TopN* top = plan.as<TopN>()) {
       Ordering order = grouping_order(top->partition, {}, plan.props);
       order.insert(order.end(), top->order.begin(), top->order.end());
@@ -172,7 +178,9 @@ class Planner {
 }  // namespace
 
 PhysicalNode plan_query(const Query& query, const PlannerOptions& options, Rewriter rewriter) {
-  return Planner(options, rewriter).plan(*query.plan, query.outputs(), true);
+  PhysicalNode root = Planner(options, rewriter).plan(*query.plan, query.outputs(), true);
+  route_keys(root, rewriter);
+  return root;
 }
 
 }  // namespace weft

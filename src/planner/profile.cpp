@@ -9,14 +9,15 @@ void Profile::add(const PhysicalNode& node) {
 
 void Profile::record(const PhysicalNode& node, Estimator& estimator, ObservedRows& observed) const {
   const Measure& measure = of(node);
-  if (measure.is_whole()) observed.record(estimator.fingerprint(*node.plan), measure.rows);
+  const auto is_whole = [&](const PhysicalNode& each) { return of(each).is_whole() && !each.is_narrowed; };
+  if (is_whole(node)) observed.record(estimator.fingerprint(*node.plan), measure.rows);
 
   const Join* join = node.is_exchange ? nullptr : node.plan->as<Join>();
-  if (join && join->type == JoinType::Inner && !join->on.empty() && measure.is_whole()) {
+  if (join && join->type == JoinType::Inner && !join->on.empty() && is_whole(node)) {
     const Measure& left = of(node.children[0]);
     const Measure& right = of(node.children[1]);
     const double pairs = static_cast<double>(left.rows) * static_cast<double>(right.rows);
-    if (left.is_whole() && right.is_whole() && pairs > 0) {
+    if (std::ranges::all_of(node.children, is_whole) && pairs > 0) {
       observed.record(estimator.condition_fingerprint(*join),
                       static_cast<uint64_t>(std::min(pairs / std::max(1.0, static_cast<double>(measure.rows)), 1e18)));
     }

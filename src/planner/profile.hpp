@@ -16,6 +16,7 @@ struct Measure {
   std::atomic<uint64_t> rows = 0;
   std::atomic<uint64_t> requests = 0;
   std::atomic<uint64_t> bytes = 0;
+  std::atomic<uint64_t> keys = 0;        // that were sent
   std::atomic<int64_t> nanoseconds = 0;  // from its start to its last row
 
   bool is_whole() const { return runs == 1 && unfinished == 0; }

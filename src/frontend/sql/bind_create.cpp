@@ -79,7 +79,8 @@ const LocalObject& Binder::local_object(std::span<const Identifier> path, Kind k
   if (!object && kind == Kind::Index)
     throw error(ErrorKind::UnknownTable, "there is no index \"{}\"", printable(path.back().text)).at(span_of(path));
   if (!object) {
-    const std::shared_ptr<const Table> table = catalog_.find_table(path, cancel_);
+    const TablePtr table = catalog_.find_tables({&path, 1}, cancel_)[0];
+    if (!table) throw catalog_.unknown_table(path, cancel_);
     throw unsupported(fmt::format("changing {}.{}", table->source().name(), table->name()), span_of(path))
         .hint("Weft only reads its sources; CREATE TABLE t AS SELECT ... makes a copy in memory");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/sql/binder.hpp"
+#include "frontend/sql/table_names.hpp"
 
 namespace weft::sql {
 namespace {
@@ -15,6 +16,10 @@ Names side_by_side(Names left, const Names& right, Span span) {
     throw error(ErrorKind::LimitExceeded, "FROM joins more than {} tables", kMaxJoinedTables).at(span);
   }
   return left;
+}
+
+std::string key_of(TablePath path) {
+  return join(path, ".", [](const Identifier& part) { return quote(part.text, part.quoted ? '"' : '\''); });
 }
 
 const ResultColumn& join_column(const Identifier& name, const Names& side, std::string_view which) {
@@ -60,6 +65,27 @@ std::vector<Identifier> Binder::path_of(const PgQuery__RangeVar& name) const {
   return syntax_.path(parts, name.location);
 }
 
+/// A view does not see what was created after it under a name that it uses.
+const LocalObject* Binder::local_relation(TablePath path) const {
+  const LocalObject* local = catalog_.local().find(path);
+  return local && local->kind != LocalObject::Kind::Index && (!view_ || view_->reads.contains(local->name)) ? local
+                                                                                                            : nullptr;
+}
+
+/// Ahead of binding, so that each source is asked once, and all at the same time.
+void Binder::look_up_tables(const Node& statement) {
+  std::map<std::string, std::vector<Identifier>> wanted;
+  for (const PgQuery__RangeVar* name : tables_named_in(statement)) {
+    if (syntax_.file_at(name->location)) continue;
+    std::vector<Identifier> path = path_of(*name);
+    if (!local_relation(path) && !statement_.tables.contains(key_of(path))) wanted.emplace(key_of(path), path);
+  }
+  std::vector<TablePath> paths;
+  for (const auto& [key, path] : wanted) paths.emplace_back(path);
+  const std::vector<TablePtr> tables = catalog_.find_tables(paths, cancel_);
+  for (auto table = tables.begin(); const auto& [key, path] : wanted) statement_.tables.emplace(key, *table++);
+}
+
 Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
   try {
     if (const std::optional<std::string> file = syntax_.file_at(name.location)) {
@@ -72,9 +98,7 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
     }
     if (!name.inh) throw unsupported("ONLY", {});
 
-    // A view does not see what was created after it under a name that it uses.
-    const LocalObject* local = catalog_.local().find(path);
-    if (local && local->kind != LocalObject::Kind::Index && (!view_ || view_->reads.contains(local->name))) {
+    if (const LocalObject* local = local_relation(path)) {
       local_reads_.insert(local->name);
       std::vector<std::string> known_as = {catalog_.local().name(), local->name};
       if (local->table) return scan(local->table, std::move(known_as), name.alias);
@@ -82,10 +106,10 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
       return named(use_view(*local, span_of(path)), std::move(known_as), name.alias);
     }
 
-    const std::string key =
-        join(path, ".", [](const Identifier& part) { return quote(part.text, part.quoted ? '"' : '\''); });
-    std::shared_ptr<const Table>& table = statement_.tables[key];
-    if (!table) table = catalog_.find_table(path, cancel_);
+    const auto [entry, is_new] = statement_.tables.try_emplace(key_of(path));
+    if (is_new) entry->second = catalog_.find_tables(std::array{TablePath(path)}, cancel_)[0];
+    const TablePtr& table = entry->second;
+    if (!table) throw catalog_.unknown_table(path, cancel_);
     std::vector<std::string> known_as;
     if (path.size() == 1) known_as.push_back(table->source().name());
     for (const Identifier& part : path) known_as.push_back(part.text);

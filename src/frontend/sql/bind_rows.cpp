@@ -110,9 +110,10 @@ Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range
   const std::string name =
       first.node_case == PG_QUERY__NODE__NODE_FUNC_CALL ? function_name(*first.func_call) : column_name(first, lateral);
   if (range.n_coldeflist > 0) throw unsupported("a list of column types after a function", span);
-  if (const std::string_view format = format_read_by(name); !format.empty()) {
-    if (range.ordinality || range.n_functions > 1) throw unsupported("a file in ROWS FROM, or WITH ORDINALITY,", span);
-    const std::shared_ptr<const Table> table = open_file(*first.func_call, format);
+  if (const std::string_view format = format_read_by(name); !format.empty() || name == "query") {
+    if (range.ordinality || range.n_functions > 1) throw unsupported(name + " in ROWS FROM, or WITH ORDINALITY,", span);
+    if (first.node_case != PG_QUERY__NODE__NODE_FUNC_CALL) throw unsupported("this expression in FROM", span);
+    const TablePtr table = format.empty() ? open_native_query(*first.func_call) : open_file(*first.func_call, format);
     return scan(table, {table->name()}, range.alias);
   }
 
@@ -151,6 +152,26 @@ std::shared_ptr<const Table> Binder::open_file(const PgQuery__FuncCall& call, st
     if (paths.size() != 1)
       throw error(ErrorKind::InvalidQuery, "{} takes one path, and then options by name", function_name(call));
     return catalog_.files().open_file(paths[0], format, options, cancel_);
+  } catch (const Error& failure) {
+    throw failure.at(syntax_.span(call.location));
+  }
+}
+
+TablePtr Binder::open_native_query(const PgQuery__FuncCall& call) {
+  try {
+    std::vector<std::string> texts;
+    for (const Node* arg : Nodes(call.args, call.n_args)) {
+      const ColumnPtr text = bind_constant(*arg, TypeId::Text, "FROM");
+      if (text && !text->is_null(0) && text->text(0).find('\0') == std::string_view::npos)
+        texts.emplace_back(text->text(0));
+    }
+    if (call.n_args != 2 || texts.size() != 2) {
+      throw error(ErrorKind::InvalidQuery, "query takes two constants: a source's name, and a query in its dialect")
+          .hint("as in query('shop', $$SELECT ...$$)");
+    }
+    Source& source = catalog_.source_named({texts[0]});
+    if (TablePtr table = source.native_query(texts[1], cancel_)) return table;
+    throw error(ErrorKind::InvalidQuery, "source \"{}\" has no query language of its own", source.name());
   } catch (const Error& failure) {
     throw failure.at(syntax_.span(call.location));
   }

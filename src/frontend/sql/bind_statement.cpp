@@ -90,6 +90,7 @@ ResultStyle copy_style(std::string_view path, const std::vector<Option>& options
 }  // namespace
 
 Command Binder::bind_statement(const PgQuery__RawStmt& raw) {
+  look_up_tables(*raw.stmt);
   Command command = bind_command(*raw.stmt, raw);
   if (command.query) command.query = with_definitions(std::move(*command.query));
   return syntax_.describes(raw) && command.query ? Command{.query = description_of(*command.query)} : command;

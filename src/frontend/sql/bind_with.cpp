@@ -159,13 +159,18 @@ Query Binder::bind_view(const PgQuery__ViewStmt& view) {
 }
 
 Query Binder::use_view(const LocalObject& view, Span span) {
+  if (!statement_.open_views.insert(view.name).second)
+    throw error(ErrorKind::InvalidQuery, "the view \"{}\" reads itself", printable(view.name));
   const Syntax syntax(view.definition);
   statement_.view_depth += syntax.depth();
   if (statement_.view_depth > kMaxDepth)
     throw error(ErrorKind::LimitExceeded, "views are nested more than {} levels deep", kMaxDepth);
   const std::optional<Span> outside = std::exchange(make_.view_span, make_.view_span.value_or(span));
   try {
-    const Query query = Binder(syntax, statement_, &view).bind_view(*syntax.statements()[0]->stmt->view_stmt);
+    Binder binder(syntax, statement_, &view);
+    binder.look_up_tables(*syntax.statements()[0]->stmt);
+    const Query query = binder.bind_view(*syntax.statements()[0]->stmt->view_stmt);
+    statement_.open_views.erase(view.name);
     make_.view_span = outside;
     statement_.view_depth -= syntax.depth();
     return query;

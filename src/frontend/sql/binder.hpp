@@ -22,6 +22,7 @@ class Binder {
     std::vector<With> definitions;                               // each still without its body
     std::map<std::string, std::shared_ptr<const Table>> tables;  // by the name that found them
     std::set<std::string> views_used;
+    std::set<std::string> open_views;  // that are being bound
     size_t view_depth = 0;
     size_t queries_bound = 0;
   };
@@ -144,6 +145,10 @@ class Binder {
   Query rows_of(const std::string& name, ExprList args, Span span, Block& block);
   const Expr* bind_rows_in_select(const PgQuery__FuncCall& call, const std::string& name, Span span, Block& block);
   Query bind_rows_in_from(const Node& node, Block& lateral);
+  /// The local table or view that the path means here, or null.
+  const LocalObject* local_relation(TablePath path) const;
+  void look_up_tables(const Node& statement);
+  TablePtr open_native_query(const PgQuery__FuncCall& call);
   FromItem bind_table_function(const PgQuery__RangeFunction& range, Block& lateral);
   std::shared_ptr<const Table> open_file(const PgQuery__FuncCall& call, std::string_view format);
   /// Null if it is no constant.

@@ -1,5 +1,6 @@
 #include "frontend/sql/script.hpp"
 
+#include "base/thread.hpp"
 #include "frontend/sql/binder.hpp"
 
 namespace weft::sql {
@@ -22,6 +23,22 @@ Command Script::bind(size_t statement, Catalog& catalog, const Parameters& param
   } catch (const Error& failure) {
     throw failure.at(start);
   }
+}
+
+LocalObject view_of(const std::string& name, std::string_view query) {
+  LocalObject view{LocalObject::Kind::View, name, nullptr,
+                   fmt::format("CREATE VIEW {} AS {}", quote(name, '"'), query)};
+  std::exception_ptr failure;
+  // The caller's stack may be too small for the parser.
+  Thread(Stack::ForQueries, [&] {
+    try {
+      if (Syntax(view.definition).statements().size() != 1) throw Error(ErrorKind::Syntax, "a view is one query");
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+  return view;
 }
 
 }  // namespace weft::sql

@@ -29,4 +29,7 @@ class Script {
   std::unique_ptr<const Syntax> syntax_;
 };
 
+/// A view of one query. Only its syntax is checked now.
+LocalObject view_of(const std::string& name, std::string_view query);
+
 }  // namespace weft::sql

@@ -73,7 +73,7 @@ struct FileRequest : Request {
 
 }  // namespace
 
-FileSource::FileSource(std::string name, std::string root) : Source(std::move(name)), root_(std::move(root)) {
+FileSource::FileSource(std::string name, std::string root) : NearbySource(std::move(name)), root_(std::move(root)) {
   if (root_.empty()) return;
   std::error_code failure;
   const bool is_folder = fs::is_directory(root_, failure);
@@ -83,7 +83,7 @@ FileSource::FileSource(std::string name, std::string root) : Source(std::move(na
   }
 }
 
-std::shared_ptr<const Table> FileSource::find_table(std::span<const Identifier> path, CancelToken& cancel) {
+TablePtr FileSource::look_up(TablePath path, CancelToken& cancel) {
   std::optional<fs::path> found = root_;
   if (std::error_code ignored; fs::is_directory(root_, ignored)) {
     for (size_t i = 0; found && i < path.size(); ++i) found = find_entry(path[i], list(*found, i + 1 < path.size()));
@@ -115,12 +115,12 @@ std::shared_ptr<const Table> FileSource::open_file(const std::string& path, std:
   return table;
 }
 
-Translation FileSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, Arena& arena) {
+Translation FileSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, ExprFactory& make) {
   const Scan* scan = fragment.as<Scan>();
   if (!scan) return {};
   FileRequest request{{this, scan->table->name(), false}, static_cast<const FileTable*>(scan->table)};
   for (const Scan::Item& item : scan->columns) request.columns.push_back(item.index);
-  return {arena.own(std::move(request)), scan->props.outputs};
+  return {make.arena().own(std::move(request)), scan->props.outputs};
 }
 
 std::unique_ptr<RowSource> FileSource::open(const Request& request, const ReadContext& context) {

@@ -8,14 +8,14 @@
 namespace weft {
 
 /// Data files: one, a folder of them, or those that a query names by path.
-class FileSource final : public Source, public FileOpener {
+class FileSource final : public NearbySource, public FileOpener {
  public:
   /// `root` is a file or a folder. If it is empty, the source has no tables by name.
   FileSource(std::string name, std::string root);
 
-  std::shared_ptr<const Table> find_table(std::span<const Identifier> path, CancelToken& cancel) override;
+  TablePtr look_up(TablePath path, CancelToken& cancel) override;
   std::vector<std::string> table_names(CancelToken& cancel) override;
-  Translation translate(const Plan& fragment, const ColumnSet& needed, Arena& arena) override;
+  Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) override;
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override;
 
   std::shared_ptr<const Table> open_file(const std::string& path, std::string_view format, const Options& options,

@@ -30,6 +30,15 @@ struct Libpq {
   WEFT_LOAD(PQfinish);
   WEFT_LOAD(PQsendQuery);
   WEFT_LOAD(PQsendQueryParams);
+  WEFT_LOAD(PQsendPrepare);
+  WEFT_LOAD(PQsendDescribePrepared);
+  WEFT_LOAD(PQsetnonblocking);
+  WEFT_LOAD(PQflush);
+  WEFT_LOAD(PQserverVersion);
+  WEFT_LOAD(PQbackendPID);
+  WEFT_LOAD(PQfname);
+  WEFT_LOAD(PQftype);
+  WEFT_LOAD(PQfmod);
   WEFT_LOAD(PQconsumeInput);
   WEFT_LOAD(PQisBusy);
   WEFT_LOAD(PQgetResult);

@@ -4,58 +4,51 @@
 #include <map>
 #include <sstream>
 
-#include "types/scalar_text.hpp"
+#include "sources/postgres/dialect.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft::postgres {
 namespace {
 
-using TextRow = std::vector<std::string>;
+constexpr std::string_view kIsReadable = "c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'";
 
-constexpr std::string_view kRelations = R"(
-  FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't')";
-
-constexpr std::string_view kRelationFields = R"(
-  c.oid, n.nspname, c.relname, pg_catalog.pg_table_is_visible(c.oid), c.reltuples,
-  CASE WHEN c.reltuples <= 0 AND c.relkind IN ('r', 'm') THEN pg_catalog.pg_relation_size(c.oid) END,
-  c.relkind = 'p' OR c.relkind = 'r' AND NOT c.relhassubclass)";
-
-struct Relation {
-  std::string oid, schema, name;
-  bool is_visible;
-  std::optional<double> rows, bytes;
-  bool enforces_constraints;
-};
-
-/// A domain counts as its base type. The last field lists the unique indexes on the column, as `id/columns`.
-constexpr const char* kColumns = R"(
-  SELECT a.attname, a.attnotnull, CASE WHEN b.typcategory = 'A' THEN greatest(a.attndims, t.typndims, 1) ELSE 0 END,
-         CASE WHEN b.typcategory = 'A' THEN b.typelem ELSE b.oid END,
-         CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END,
-         coalesce(l.collisdeterministic, true), s.n_distinct, s.null_frac,
-         EXISTS (SELECT FROM pg_catalog.pg_constraint k
-                 WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND a.attnum = ANY (k.conkey)),
-         s.most_common_vals, s.most_common_freqs, s.histogram_bounds,
-         (SELECT string_agg(i.indexrelid || '/' || i.indnkeyatts, ' ') FROM pg_catalog.pg_index i
-          WHERE i.indrelid = a.attrelid AND i.indisunique AND i.indisvalid AND i.indimmediate AND i.indpred IS NULL
-            AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1]))
-  FROM pg_catalog.pg_attribute a
-  JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
-  JOIN pg_catalog.pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
-  LEFT JOIN pg_catalog.pg_collation l ON l.oid = a.attcollation
-  LEFT JOIN (SELECT DISTINCT ON (attname) attname, n_distinct, null_frac, most_common_freqs::text,
-                    CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS most_common_vals,
-                    CASE WHEN avg_width <= 64 THEN histogram_bounds::text END AS histogram_bounds
-             FROM pg_catalog.pg_stats
-             WHERE schemaname = $2 AND tablename = $3 ORDER BY attname, inherited DESC) s ON s.attname = a.attname
-  WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
-  ORDER BY a.attnum)";
-
-std::optional<double> number(const std::string& text) {
-  double value = 0;
-  return parse_float(text, value) == Fault::None ? std::optional(value) : std::nullopt;
-}
+/// A row for each column of each table that a name could mean, or one for a table that has none. A domain counts as its
+/// base type. A unique index on the column is listed as `id/columns`.
+constexpr std::string_view kColumns = R"(
+  SELECT c.number, c.oid, c.nspname, c.relname, c.is_visible, c.reltuples, c.relpages, c.pages, c.relkind, c.relhassubclass,
+         a.attname, CASE WHEN t.typcategory = 'A' THEN t.typelem ELSE t.oid END, coalesce(d.modifier, a.atttypmod),
+         CASE WHEN t.typcategory = 'A' THEN greatest(a.attndims, d.dimensions, 1) ELSE 0 END, a.attcollation,
+         (SELECT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = a.attcollation),
+         a.attnotnull, i.in_primary_key, i.leads, i.unique_indexes, s.*
+  FROM (SELECT w.number, c.oid, n.nspname, c.relname, c.reltuples, c.relpages, c.relkind, c.relhassubclass,
+               pg_catalog.pg_table_is_visible(c.oid) AS is_visible,
+               w.schema <> '' OR pg_catalog.pg_table_is_visible(c.oid) =
+                 bool_or(pg_catalog.pg_table_is_visible(c.oid)) OVER (PARTITION BY w.number) AS is_meant,
+               pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::integer AS pages
+        FROM unnest($1::text[], $2::text[]) WITH ORDINALITY w(schema, name, number)
+        JOIN pg_catalog.pg_class c ON {} AND {}
+        JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+        WHERE w.schema = '' OR lower(n.nspname::text COLLATE "default") = lower(w.schema)) c
+  LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+  LEFT JOIN LATERAL (
+    WITH RECURSIVE bases(depth, type, modifier, dimensions) AS (
+      SELECT 1, typbasetype, typtypmod, typndims FROM pg_catalog.pg_type WHERE oid = a.atttypid AND typtype = 'd'
+      UNION ALL SELECT depth + 1, (SELECT typbasetype FROM pg_catalog.pg_type WHERE oid = type),
+                       greatest(modifier, (SELECT typtypmod FROM pg_catalog.pg_type WHERE oid = type)), dimensions
+                FROM bases WHERE (SELECT typtype FROM pg_catalog.pg_type WHERE oid = type) = 'd')
+    SELECT * FROM bases ORDER BY depth DESC LIMIT 1) d ON true
+  LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_type WHERE oid = coalesce(d.type, a.atttypid) LIMIT 1) t ON true
+  LEFT JOIN LATERAL (
+    SELECT bool_or(indisprimary) AS in_primary_key, bool_or(indkey[0] = a.attnum) AS leads,
+           string_agg(indexrelid || '/' || indnkeyatts, ' ') FILTER (WHERE indisunique AND indimmediate) AS unique_indexes
+    FROM pg_catalog.pg_index
+    WHERE indrelid = c.oid AND indisvalid AND indpred IS NULL AND a.attnum = ANY (indkey[0:indnkeyatts - 1])) i ON true
+  LEFT JOIN LATERAL (
+    SELECT n_distinct, null_frac, CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS common_values,
+           most_common_freqs::text, CASE WHEN avg_width <= 64 THEN histogram_bounds::text END AS bounds
+    FROM pg_catalog.pg_stats WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname
+    ORDER BY inherited DESC LIMIT 1) s ON true
+  WHERE c.is_meant ORDER BY c.number, c.oid, a.attnum)";
 
 /// Three arrays from `pg_stats`, which are parsed only if an estimate needs them.
 struct HistogramText {
@@ -84,133 +77,225 @@ struct HistogramText {
   }
 };
 
-struct Attribute {
+/// What decides how a column is read and compared.
+struct Declaration {
   std::string name;
-  bool not_null;
-  int64_t dimensions, type, modifier;
-  bool equal_means_same_bytes;
-  std::optional<double> distinct, null_fraction;
-  bool in_primary_key;
-  HistogramText histogram;
-  std::string unique_indexes;
+  int64_t type, modifier, dimensions = 0;
+  std::string collation;
+  bool equal_means_same_bytes = true;
+};
 
-  static Attribute of(const TextRow& row) {
-    return {row[0],        row[1] == "t",  std::stoll(row[2]), std::stoll(row[3]), std::stoll(row[4]),
-            row[5] == "t", number(row[6]), number(row[7]),     row[8] == "t",      {row[9], row[10], row[11]},
-            row[12]};
+struct Attribute : Declaration {
+  bool not_null, in_primary_key, leads_index;
+  std::string unique_indexes;
+  std::optional<double> distinct, null_fraction;
+  HistogramText histogram;
+
+  static Attribute of(std::span<const std::string> row) {
+    return {{row[0], std::stoll(row[1]), std::stoll(row[2]), std::stoll(row[3]), row[4], row[5] != "f"},
+            row[6] == "t",
+            row[7] == "t",
+            row[8] == "t",
+            row[9],
+            number_in(row[10]),
+            number_in(row[11]),
+            {row[12], row[13], row[14]}};
   }
 };
 
-class PostgresTable final : public RemoteTable {
- public:
-  PostgresTable(Source& source, const Relation& relation, const Connection::TextRows& attributes,
-                const IrregularArrays& irregular, bool stores_utf8)
-      : RemoteTable(source, relation.name, quote(relation.schema, '"') + '.' + quote(relation.name, '"')) {
-    // A table that was never analyzed is judged by its size.
+struct Relation {
+  static constexpr size_t kFields = 10;
+
+  size_t path;
+  std::string oid, schema, name;
+  bool is_visible;
+  double counted_rows, counted_pages, pages;
+  char kind;
+  bool has_children;
+  std::vector<Attribute> attributes;
+
+  static Relation of(const TextRow& row) {
+    return {std::stoul(row[0]) - 1,
+            row[1],
+            row[2],
+            row[3],
+            row[4] == "t",
+            std::stod(row[5]),
+            std::stod(row[6]),
+            number_in(row[7]).value_or(0),
+            row[8][0],
+            row[9] == "t"};
+  }
+
+  bool is_stored() const { return (kind == 'r' || kind == 'm') && !has_children; }
+  bool enforces_constraints() const { return kind == 'p' || (kind == 'r' && !has_children); }
+
+  /// The last count, scaled to the present size. A table that was never analyzed is judged by its size alone.
+  std::optional<double> rows() const {
+    constexpr double kPageBytes = 8192;
     const double likely_row_bytes = 28 + (10 * static_cast<double>(attributes.size()));
-    if (relation.rows > 0) rows_ = relation.rows;
-    if (relation.bytes) rows_ = *relation.bytes / likely_row_bytes;
+    if (counted_rows > 0) return is_stored() && counted_pages > 0 ? counted_rows * pages / counted_pages : counted_rows;
+    return is_stored() ? std::optional(pages * kPageBytes / likely_row_bytes) : std::nullopt;
+  }
+};
+
+/// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
+std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_irregular) {
+  constexpr int64_t kPaddedText = 1042;
+  const std::optional<Type> known = is_irregular ? std::nullopt : type_for(declared.type, declared.modifier);
+  Type type = known.value_or(TypeId::Text);
+  for (int64_t i = 0; i < declared.dimensions && !is_irregular; ++i) type = Type::list(type);
+
+  RemoteColumn remote{.name = quote(declared.name, '"'),
+                      .collation = fmt::format("{} {}", known ? 0 : 1, declared.collation)};
+  if (!known) remote.selected = remote.value = type.is_nested() ? "{}::text[]" : "{}::text";
+  // Only as it is stored can an array be told to be irregular.
+  if (type.is_nested()) remote.value.clear();
+  if (type.is_json()) remote.exact = Agreement::None;
+  if (type != TypeId::Text) remote.collation.clear();
+  if (type == TypeId::Text) remote.exact = declared.equal_means_same_bytes ? Agreement::Equality : Agreement::None;
+  if (type == TypeId::Text && declared.dimensions == 0 && (known || declared.type == kPaddedText))
+    remote.superset = Agreement::Equality;
+  return {std::move(type), std::move(remote)};
+}
+
+class StoredTable final : public PostgresTable {
+ public:
+  StoredTable(Source& source, Relation relation, const IrregularArrays& irregular)
+      : PostgresTable(source, relation.name, quote(relation.schema, '"') + '.' + quote(relation.name, '"')),
+        relation_(std::move(relation)) {
+    if (relation_.is_stored()) pages_ = static_cast<uint64_t>(relation_.pages);
+    const bool is_enforced = relation_.enforces_constraints();
     std::map<std::string, std::vector<size_t>> indexes;
-    for (const TextRow& row : attributes) {
-      Attribute attribute = Attribute::of(row);
-      if (irregular.contains(sql_name() + '.' + quote(attribute.name, '"'))) attribute.type = attribute.dimensions = 0;
+    for (const Attribute& attribute : relation_.attributes) {
       // Two values of a type that is read as text might print alike.
       const bool is_exact = attribute.dimensions == 0 && type_for(attribute.type, attribute.modifier);
-      std::istringstream listed(is_exact && relation.enforces_constraints ? attribute.unique_indexes : "");
+      std::istringstream listed(is_exact && is_enforced ? attribute.unique_indexes : "");
       for (std::string index; listed >> index;) indexes[index].push_back(columns().size());
-      add(attribute, relation.enforces_constraints, stores_utf8);
+      auto [type, remote] = column_for(attribute, irregular.contains(*this, columns().size()));
+      add_remote_column({.name = attribute.name,
+                         .type = std::move(type),
+                         .not_null = attribute.not_null && is_enforced,
+                         .in_primary_key = attribute.in_primary_key && is_enforced,
+                         .is_indexed = attribute.leads_index},
+                        std::move(remote));
     }
     for (auto& [index, key] : indexes) {
       if (index.ends_with(fmt::format("/{}", key.size()))) add_key(std::move(key));
     }
   }
 
-  bool has_guessed_types() const override {
-    return std::ranges::any_of(columns(), [](const TableColumn& column) { return column.type.is_nested(); });
-  }
+  std::optional<double> row_count() const override { return relation_.rows(); }
 
-  std::optional<double> row_count() const override { return rows_; }
   ColumnStatistics statistics(size_t column) const override {
-    ColumnStatistics known = statistics_[column];
-    known.histogram = histograms_[column].parse(columns()[column].type, known.null_fraction.value_or(0));
+    const Attribute& attribute = relation_.attributes[column];
+    ColumnStatistics known{.null_fraction = attribute.null_fraction};
+    // A negative count is a fraction of the rows.
+    if (attribute.distinct > 0) known.distinct = attribute.distinct;
+    if (attribute.distinct && *attribute.distinct < 0 && row_count())
+      known.distinct = -*attribute.distinct * *row_count();
+    known.histogram = attribute.histogram.parse(columns()[column].type, known.null_fraction.value_or(0));
     return known;
   }
 
  private:
-  /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
-  void add(const Attribute& attribute, bool enforces_constraints, bool stores_utf8) {
-    const std::optional<Type> known = type_for(attribute.type, attribute.modifier);
-    Type type = known.value_or(TypeId::Text);
-    for (int64_t i = 0; i < attribute.dimensions; ++i) type = Type::list(type);
-
-    RemoteColumn remote{quote(attribute.name, '"')};
-    if (!known) remote.value += attribute.dimensions > 0 ? "::text[]" : "::text";
-    if (type == TypeId::Text) {
-      const std::string by_bytes = remote.value + " COLLATE \"C\"";
-      remote.for_equality = attribute.equal_means_same_bytes ? remote.value : by_bytes;
-      if (stores_utf8) remote.for_order = by_bytes;
-    } else if (!type.is_nested() && !type.is_json()) {
-      remote.for_equality = remote.for_order = remote.value;
-    }
-    add_remote_column({attribute.name, type, attribute.not_null && enforces_constraints,
-                       attribute.in_primary_key && enforces_constraints},
-                      std::move(remote));
-
-    histograms_.push_back(attribute.histogram);
-    // A negative count is a fraction of the rows.
-    ColumnStatistics& statistics = statistics_.emplace_back(ColumnStatistics{.null_fraction = attribute.null_fraction});
-    if (attribute.distinct > 0) statistics.distinct = attribute.distinct;
-    if (attribute.distinct && *attribute.distinct < 0 && rows_) statistics.distinct = -*attribute.distinct * *rows_;
-  }
-
-  std::optional<double> rows_;
-  std::vector<ColumnStatistics> statistics_;
-  std::vector<HistogramText> histograms_;
+  Relation relation_;
 };
 
-std::optional<Relation> find_relation(Connection& connection, std::span<const Identifier> path, std::string_view test,
-                                      CancelToken& cancel) {
-  std::vector<Relation> all;
-  for (const TextRow& row : connection.query(fmt::format("SELECT {} {} AND {}", kRelationFields, kRelations, test),
-                                             {path.back().text}, cancel)) {
-    all.push_back({row[0], row[1], row[2], row[3] == "t", number(row[4]), number(row[5]), row[6] == "t"});
+/// `test` compares `c.relname` with `w.name`.
+std::vector<Relation> find_relations(Session& session, std::span<const TablePath> paths, std::string_view test,
+                                     CancelToken& cancel) {
+  std::vector<std::string> schemas;
+  std::vector<std::string> names;
+  for (const TablePath path : paths) {
+    schemas.push_back(path.size() == 2 ? path[0].text : "");
+    names.push_back(path.size() == 1 || path.size() == 2 ? path.back().text : "");
   }
+  std::vector<Relation> found;
+  for (const TextRow& row :
+       session.query(fmt::format(kColumns, test, kIsReadable), {array_text(schemas), array_text(names)}, cancel)) {
+    if (found.empty() || found.back().oid != row[1] || found.back().path != std::stoul(row[0]) - 1)
+      found.push_back(Relation::of(row));
+    if (!row[Relation::kFields].empty())
+      found.back().attributes.push_back(Attribute::of(std::span(row).subspan(Relation::kFields)));
+  }
+  return found;
+}
+
+const Relation* meant_by(TablePath path, size_t number, const std::vector<Relation>& all) {
   std::vector<const Relation*> found;
-  if (path.size() == 2) found = path[0].matches(all, &Relation::schema);
-  for (const bool visible : {true, false}) {
-    if (path.size() == 2 || !found.empty()) break;
-    for (const Relation& relation : all) {
-      if (relation.is_visible == visible && relation.schema != "information_schema") found.push_back(&relation);
-    }
+  for (const Relation& relation : all) {
+    if (relation.path == number && (path.size() == 2 || relation.schema != "information_schema"))
+      found.push_back(&relation);
+  }
+  if (path.size() == 2) {
+    std::vector<const Relation*> in_schema;
+    for (const auto* each : path[0].matches(found, &Relation::schema)) in_schema.push_back(*each);
+    found = std::move(in_schema);
   }
   const auto named = path.back().matches(found, &Relation::name);
   if (named.size() > 1)
     throw path.back().ambiguous(join(named, " or ", [](auto* each) { return (*each)->schema + '.' + (*each)->name; }));
-  return named.empty() ? std::nullopt : std::optional(**named[0]);
+  return named.empty() ? nullptr : *named[0];
 }
 
 }  // namespace
 
-std::shared_ptr<const Table> load_table(Source& source, Connection& connection, std::span<const Identifier> path,
-                                        const IrregularArrays& irregular, CancelToken& cancel) {
-  if (path.size() > 2) return nullptr;
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+                                  const IrregularArrays& irregular, CancelToken& cancel) {
+  std::vector<TablePtr> tables(paths.size());
+  std::vector<TablePath> wanted(paths.begin(), paths.end());
   // Only the first look-up can use the catalog's index.
-  std::optional<Relation> relation = find_relation(connection, path, "c.relname = $1", cancel);
-  if (!relation && !path.back().quoted)
-    relation = find_relation(connection, path, "lower(c.relname::text COLLATE \"default\") = lower($1)", cancel);
-  if (!relation) return nullptr;
-  const Connection::TextRows attributes =
-      connection.query(kColumns, {relation->oid, relation->schema, relation->name}, cancel);
-  return std::make_shared<PostgresTable>(source, *relation, attributes, irregular, connection.stores_utf8());
+  for (const std::string_view test :
+       {"c.relname = w.name::name", "lower(c.relname::text COLLATE \"default\") = lower(w.name)"}) {
+    if (std::ranges::all_of(wanted, &TablePath::empty)) break;
+    const std::vector<Relation> relations = find_relations(session, wanted, test, cancel);
+    for (size_t i = 0; i < paths.size(); ++i) {
+      const Relation* relation = wanted[i].empty() ? nullptr : meant_by(paths[i], i, relations);
+      if (relation) tables[i] = std::make_shared<StoredTable>(source, *relation, irregular);
+      if (relation || paths[i].back().quoted) wanted[i] = {};
+    }
+  }
+  return tables;
 }
 
-std::vector<std::string> list_tables(Connection& connection, CancelToken& cancel) {
-  const std::string sql = fmt::format(R"(
-    SELECT CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname::text ELSE n.nspname || '.' || c.relname END {}
-    AND n.nspname NOT IN ('pg_catalog', 'information_schema') ORDER BY 1)",
-                                      kRelations);
+/// It is prepared by itself, which shows that it is one whole statement, and is run in brackets, where only a query
+/// can stand.
+TablePtr describe_query(Source& source, Session& session, const std::string& query, const IrregularArrays& irregular,
+                        CancelToken& cancel) {
+  const std::vector<Session::ResultField> fields = session.describe(query, cancel);
+  if (fields.empty()) throw not_a_query(source);
+  std::vector<std::string> types;
   std::vector<std::string> names;
-  for (const TextRow& row : connection.query(sql, {}, cancel)) names.push_back(row[0]);
+  for (const Session::ResultField& field : fields) {
+    types.push_back(std::to_string(field.type));
+    names.push_back(fmt::format("c{}", names.size() + 1));
+  }
+  const TextRows elements = session.query(
+      "SELECT (SELECT typelem FROM pg_catalog.pg_type WHERE oid = type AND typcategory = 'A') FROM unnest($1::oid[]) "
+      "type",
+      {array_text(types)}, cancel);
+  const auto table = std::make_shared<PostgresTable>(
+      source, "query", fmt::format("(SELECT * FROM ({}\n) q({}))", without_semicolon(query), join(names, ", ")),
+      RemoteTable::Kind::Subquery);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const bool is_array = !elements[i][0].empty();
+    const Declaration declared{names[i], is_array ? std::stoll(elements[i][0]) : fields[i].type, fields[i].modifier,
+                               is_array ? 1 : 0};
+    auto [type, remote] = column_for(declared, irregular.contains(*table, i));
+    table->add_remote_column({fields[i].name, std::move(type)}, std::move(remote));
+  }
+  return table;
+}
+
+std::vector<std::string> list_tables(Session& session, CancelToken& cancel) {
+  const std::string sql = fmt::format(R"(
+    SELECT CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname::text ELSE n.nspname || '.' || c.relname END
+    FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+    WHERE {} AND n.nspname NOT IN ('pg_catalog', 'information_schema') ORDER BY 1)",
+                                      kIsReadable);
+  std::vector<std::string> names;
+  for (const TextRow& row : session.query(sql, {}, cancel)) names.push_back(row[0]);
   return names;
 }
 

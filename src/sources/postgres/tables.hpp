@@ -5,10 +5,28 @@
 
 namespace weft::postgres {
 
-/// Asks the server's catalog about one table. Without a schema, the search path decides, and else any schema will do.
-std::shared_ptr<const Table> load_table(Source& source, Connection& connection, std::span<const Identifier> path,
-                                        const IrregularArrays& irregular, CancelToken& cancel);
+class PostgresTable : public RemoteTable {
+ public:
+  using RemoteTable::RemoteTable;
 
-std::vector<std::string> list_tables(Connection& connection, CancelToken& cancel);
+  /// Of a plain table, whose rows can be read by their addresses. Otherwise 0.
+  uint64_t pages() const { return pages_; }
+  bool has_guessed_types() const final {
+    return std::ranges::any_of(columns(), [](const TableColumn& column) { return column.type.is_nested(); });
+  }
+
+ protected:
+  uint64_t pages_ = 0;
+};
+
+/// Asks the server's catalog about all the tables at once. Without a schema, the search path decides, and else any
+/// schema will do.
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+                                  const IrregularArrays& irregular, CancelToken& cancel);
+
+TablePtr describe_query(Source& source, Session& session, const std::string& query, const IrregularArrays& irregular,
+                        CancelToken& cancel);
+
+std::vector<std::string> list_tables(Session& session, CancelToken& cancel);
 
 }  // namespace weft::postgres

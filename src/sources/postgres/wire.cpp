@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "types/scalar_text.hpp"
+#include "types/wide_decimal.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft::postgres {
@@ -20,6 +21,8 @@ struct Unreadable {
 class Cursor {
  public:
   explicit Cursor(std::string_view bytes) : rest_(bytes) {}
+
+  bool is_computed = false;  // and so is rounded to 38 digits, as Weft would have rounded it
 
   size_t size() const { return rest_.size(); }
 
@@ -62,7 +65,8 @@ Numeric take_numeric(Cursor& in) {
     std::string text = "0";
     for (int i = 0; i < groups; ++i) text += fmt::format("{:04}", in.take<uint16_t>());
     text.resize(static_cast<size_t>(std::max<ptrdiff_t>(1, std::ssize(text) + shift)), '0');
-    if (parse_numeric(fmt::format("{}e-{}", text, scale), value) != Fault::None)
+    if (parse_numeric(fmt::format("{}e-{}", text, scale), value) != Fault::None &&
+        (!in.is_computed || narrow(Wide(text, 10), 1, scale, value) != Fault::None))
       throw Unreadable{"overflows the 38 digits of an exact number"};
   }
   return sign == 0 ? value : -value;
@@ -115,7 +119,7 @@ void take_value(Cursor& in, Column& column, size_t row) {
     case TypeId::Double: return set(std::bit_cast<double>(in.take<uint64_t>()));
     case TypeId::Decimal:
     case TypeId::Numeric:
-      if (store_number(take_numeric(in), column, row) != Fault::None) throw Unreadable();
+      if (store_number(take_numeric(in), column, row) != Fault::None) throw Unreadable{"overflows its type"};
       return;
     case TypeId::Interval: {
       const auto micros = in.take<int64_t>();
@@ -141,6 +145,7 @@ void take_field(Cursor& in, Column& column, size_t row) {
   const auto size = in.take<int32_t>();
   if (size < 0) return column.set_null(row);
   Cursor field(in.take(static_cast<size_t>(size)));
+  field.is_computed = in.is_computed;
   take_value(field, column, row);
   if (field.size() > 0) throw Unreadable();
 }
@@ -180,9 +185,9 @@ std::optional<Type> type_for(int64_t oid, int64_t modifier) {
 Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count, const SqlRequest& request,
                   IrregularArrays& irregular) {
   std::vector<Column> columns;
-  columns.reserve(request.columns.size());
-  for (const size_t index : request.columns) {
-    Column* innermost = &columns.emplace_back(request.table->columns()[index].type, count);
+  columns.reserve(request.outputs.size());
+  for (const SqlRequest::Output& output : request.outputs) {
+    Column* innermost = &columns.emplace_back(output.term.type, count);
     while (innermost->type().id() == TypeId::List) innermost = &innermost->child();
     if (innermost->type().physical() == Physical::String) innermost->keep(bytes);
   }
@@ -192,14 +197,16 @@ Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count,
     for (size_t row = 0; row < count && !columns.empty(); ++row) {
       current = 0;
       if (in.take<uint16_t>() != columns.size()) throw Unreadable();
-      for (; current < columns.size(); ++current) take_field(in, columns[current], row);
+      for (; current < columns.size(); ++current) {
+        in.is_computed = !request.outputs[current].term.table;
+        take_field(in, columns[current], row);
+      }
     }
   } catch (const Unreadable& failure) {
-    const std::string& name = request.table->columns()[request.columns[current]].name;
-    const std::string message = fmt::format("column \"{}\" of {}.{} {}", printable(name), request.source->name(),
-                                            printable(request.table->name()), failure.reason);
+    const SqlRequest::Output& output = request.outputs[current];
+    const std::string message = fmt::format("{} {}", request.describe(output), failure.reason);
     if (!failure.is_irregular_array) throw Error(ErrorKind::BadData, message);
-    irregular.add(request.table->sql_name() + '.' + quote(name, '"'));
+    irregular.add(*output.term.table, output.term.column);
     throw Error(ErrorKind::GuessedType, message).hint("read it through a view that casts it to text");
   }
   return Batch::of(std::move(columns), count);

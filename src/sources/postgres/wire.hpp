@@ -5,29 +5,29 @@
 #include <set>
 #include <string_view>
 
-#include "sources/sql/render.hpp"
+#include "sources/sql/request.hpp"
 
 namespace weft::postgres {
 
 /// The type for a PostgreSQL type whose binary format Weft reads.
 std::optional<Type> type_for(int64_t oid, int64_t modifier);
 
-/// The columns, as `"schema"."table"."column"`, in which an array was met that is no list of the declared depth.
-/// PostgreSQL does not enforce that depth. Such a column is read as text from then on.
+/// The columns in which an array was met that is no list of the declared depth. PostgreSQL does not enforce that depth.
+/// Such a column is read as text from then on.
 class IrregularArrays {
  public:
-  void add(std::string column) {
+  void add(const RemoteTable& table, size_t column) {
     const std::lock_guard lock(mutex_);
-    columns_.insert(std::move(column));
+    columns_.emplace(table.sql(), column);
   }
-  bool contains(const std::string& column) const {
+  bool contains(const RemoteTable& table, size_t column) const {
     const std::lock_guard lock(mutex_);
-    return columns_.contains(column);
+    return columns_.contains({table.sql(), column});
   }
 
  private:
   mutable std::mutex mutex_;
-  std::set<std::string> columns_;
+  std::set<std::pair<std::string, size_t>> columns_;
 };
 
 /// Decodes `count` rows in the binary format of COPY. Strings point into `bytes`.

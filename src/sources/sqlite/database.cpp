@@ -23,20 +23,44 @@ Database::Database(std::string source, std::string path, CancelToken& cancel)
   sqlite3_busy_handler(handle, wait, &cancel);
 }
 
-void Database::for_each_row(const std::string& sql, FunctionRef<void(sqlite3_stmt*)> visit) const {
+Database::Prepared Database::prepare(const std::string& sql, const char** rest) const {
   sqlite3_stmt* prepared = nullptr;
-  int status = sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &prepared, nullptr);
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
-  if (status == SQLITE_OK) {
-    while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(prepared);
-  }
-  if (status == SQLITE_DONE) return;
+  const int status = sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &prepared, rest);
+  if (status == SQLITE_OK) return {prepared, sqlite3_finalize};
   cancel_.check();
-  throw status == SQLITE_NOTADB ? failure() : failure().showing("  request: " + abbreviate(sql, 400));
+  throw failure(status == SQLITE_NOTADB ? "" : sql);
 }
 
-std::vector<std::vector<std::string>> Database::query(const std::string& sql) const {
-  std::vector<std::vector<std::string>> rows;
+void Database::for_each_row(const std::string& sql, FunctionRef<void(sqlite3_stmt*)> visit) const {
+  const Prepared statement = prepare(sql, nullptr);
+  int status = SQLITE_ROW;
+  while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) visit(statement.get());
+  if (reason_) std::rethrow_exception(reason_);
+  if (status == SQLITE_DONE) return;
+  cancel_.check();
+  throw failure(sql);
+}
+
+TextRows Database::describe(const std::string& sql) const {
+  const char* rest = nullptr;
+  const Prepared statement = prepare(sql, &rest);
+  TextRows columns;
+  for (int i = 0; *rest == '\0' && i < sqlite3_column_count(statement.get()); ++i) {
+    const char* declared = sqlite3_column_decltype(statement.get(), i);
+    columns.push_back({sqlite3_column_name(statement.get(), i), declared ? declared : ""});
+  }
+  return columns;
+}
+
+std::string Database::collation_of(const std::string& table, const std::string& column) const {
+  const char* collation = nullptr;
+  sqlite3_table_column_metadata(handle_.get(), "main", table.c_str(), column.c_str(), nullptr, &collation, nullptr,
+                                nullptr, nullptr);
+  return collation ? collation : "";
+}
+
+TextRows Database::query(const std::string& sql) const {
+  TextRows rows;
   for_each_row(sql, [&](sqlite3_stmt* statement) {
     std::vector<std::string>& row = rows.emplace_back();
     for (int column = 0; column < sqlite3_column_count(statement); ++column) {
@@ -47,9 +71,10 @@ std::vector<std::vector<std::string>> Database::query(const std::string& sql) co
   return rows;
 }
 
-Error Database::failure() const {
-  return error(ErrorKind::Source, "source \"{}\" ({}) failed: {}", source_, printable(path_),
-               printable(sqlite3_errmsg(handle_.get())));
+Error Database::failure(const std::string& sql) const {
+  const Error failure = error(ErrorKind::Source, "source \"{}\" ({}) failed: {}", source_, printable(path_),
+                              printable(sqlite3_errmsg(handle_.get())));
+  return sql.empty() ? failure : failure.showing("  request: " + abbreviate(sql, 400));
 }
 
 }  // namespace weft::sqlite

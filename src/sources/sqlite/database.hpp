@@ -8,7 +8,7 @@
 
 #include "base/cancel.hpp"
 #include "base/function_ref.hpp"
-#include "weft/error.hpp"
+#include "sources/sql/connection.hpp"
 
 namespace weft::sqlite {
 
@@ -23,14 +23,26 @@ class Database {
 
   void for_each_row(const std::string& sql, FunctionRef<void(sqlite3_stmt*)> visit) const;
   /// NULL reads as empty text.
-  std::vector<std::vector<std::string>> query(const std::string& sql) const;
+  TextRows query(const std::string& sql) const;
+  /// The name and the declared type of each column of a query, which is not run. None unless it is one statement.
+  TextRows describe(const std::string& sql) const;
+  bool stores_utf8() const { return query("PRAGMA encoding")[0][0] == "UTF-8"; }
+  std::string collation_of(const std::string& table, const std::string& column) const;
+
+  sqlite3* handle() { return handle_.get(); }
+  /// For a function that SQLite has called: this is what the statement is to end with.
+  void fail_with(std::exception_ptr reason) { reason_ = reason_ ? reason_ : std::move(reason); }
 
  private:
-  Error failure() const;
+  using Prepared = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  Prepared prepare(const std::string& sql, const char** rest) const;
+  Error failure(const std::string& sql = "") const;
 
   std::string source_;
   std::string path_;
   CancelToken& cancel_;
+  std::exception_ptr reason_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

@@ -23,11 +23,6 @@ Type decimal_type(std::string_view declaration) {
   return is_fixed ? Type::decimal(static_cast<int>(precision), static_cast<int>(scale)) : TypeId::Numeric;
 }
 
-std::string_view bytes_of(sqlite3_value* value) {
-  const void* bytes = sqlite3_value_type(value) == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
-  return {static_cast<const char*>(bytes), static_cast<size_t>(sqlite3_value_bytes(value))};
-}
-
 bool store_exactly(const Numeric& number, Column& column, size_t row) {
   return store_number(number, column, row) == Fault::None && column.number(row) == number;
 }
@@ -68,6 +63,11 @@ bool store_text(std::string_view text, Column& column, size_t row) {
 }
 
 }  // namespace
+
+std::string_view bytes_of(sqlite3_value* value) {
+  const void* bytes = sqlite3_value_type(value) == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
+  return {static_cast<const char*>(bytes), static_cast<size_t>(sqlite3_value_bytes(value))};
+}
 
 std::optional<Type> declared_type(std::string_view declaration) {
   const std::string name = upper_case(declaration);

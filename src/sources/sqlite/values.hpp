@@ -15,6 +15,9 @@ std::optional<Type> declared_type(std::string_view declaration);
 /// Stores a value, unless it would have to change to fit the column.
 bool store_value(sqlite3_value* value, Column& column, size_t row);
 
+/// Those of a blob, or else of the value as text.
+std::string_view bytes_of(sqlite3_value* value);
+
 /// For a message.
 std::string describe(sqlite3_value* value);
 

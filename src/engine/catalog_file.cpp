@@ -1,0 +1,141 @@
+#include "engine/catalog_file.hpp"
+
+#include <toml++/toml.h>
+
+#include <filesystem>
+
+#include "engine/sources.hpp"
+#include "frontend/sql/script.hpp"
+#include "io/file.hpp"
+
+namespace weft {
+namespace {
+
+constexpr int64_t kVersion = 1;
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char c : text)
+    encoded += is_letter(c) || is_digit(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  return encoded;
+}
+
+/// A variable's value as it must be spelled at this place of an address, so that it stays one value.
+std::string escaped_for(std::string_view before, std::string_view after, std::string_view value) {
+  if (before.starts_with("odbc:")) {
+    if (!before.ends_with('=') || value.find_first_of(";{} ") == std::string_view::npos) return std::string(value);
+    return '{' + join(split(value, "}"), "}}", [](std::string_view part) { return std::string(part); }) + '}';
+  }
+  const bool is_in_url = before.find("://") != std::string_view::npos && !before.starts_with("sqlite:");
+  const bool is_credential = after.find('@') != std::string_view::npos;
+  const bool is_option = before.find('?') != std::string_view::npos && before.ends_with('=');
+  return is_in_url && (is_credential || is_option) ? percent_encoded(value) : std::string(value);
+}
+
+/// No error shows a line of the file, since it may hold a password.
+class CatalogReader {
+ public:
+  explicit CatalogReader(const std::string& path) : path_(path) {}
+
+  void load_into(Catalog& catalog) {
+    const toml::table file = parse();
+    if (const toml::node* version = file.get("version"); version && version->value<int64_t>() != kVersion)
+      throw invalid(*version, fmt::format("this release reads only version {}", kVersion));
+    for (const auto& [name, section] : file) {
+      if (name == "sources") {
+        for_each_entry(section, name,
+                       [&](const std::string& key, std::string_view address) { add_source(key, address, catalog); });
+      } else if (name == "views") {
+        for_each_entry(section, name, [&](const std::string& key, std::string_view query) {
+          views_.push_back(sql::view_of(key, query));
+        });
+      } else if (name != "version") {
+        throw invalid(section,
+                      fmt::format("\"{}\" is not known: a catalog has [sources] and [views]", abbreviate(name)));
+      }
+    }
+    for (std::unique_ptr<Source>& source : sources_) catalog.attach(std::move(source));
+    for (LocalObject& view : views_) {
+      for (const LocalObject& other : views_) {
+        if (&other != &view && lower_case(view.definition).find(lower_case(other.name)) != std::string::npos)
+          view.reads.insert(other.name);
+      }
+      catalog.local().put(view);
+    }
+  }
+
+ private:
+  toml::table parse() const {
+    try {
+      return toml::parse(read_all(path_));
+    } catch (const toml::parse_error& failure) {
+      // The rest of its message quotes what it saw.
+      const std::string_view what = failure.description();
+      throw invalid(failure.source().begin, printable(what.substr(0, std::min(what.find(", saw"), what.find('\'')))))
+          .hint("a catalog is TOML, in which an entry is written as name = \"text\"");
+    }
+  }
+
+  void for_each_entry(const toml::node& section, std::string_view name,
+                      FunctionRef<void(const std::string&, std::string_view)> use) const {
+    if (!section.is_table()) throw invalid(section, fmt::format("{0} must be a section, [{0}]", name));
+    for (const auto& [key, value] : *section.as_table()) {
+      if (!value.is_string()) throw invalid(value, fmt::format("\"{}\" must be a text in quotes", abbreviate(key)));
+      try {
+        use(std::string(key), value.as_string()->get());
+      } catch (const Error& failure) {
+        throw failure.kind() == ErrorKind::Usage
+            ? failure.showing(fmt::format("  {}:{}", printable(path_), value.source().begin.line))
+            : invalid(value, fmt::format("in \"{}\": {}", abbreviate(key), failure.message()));
+      }
+    }
+  }
+
+  void add_source(const std::string& name, std::string_view address, const Catalog& catalog) {
+    catalog.check_unused(name);
+    sources_.push_back(make_source(name, beside_catalog(expanded(name, address))));
+  }
+
+  static std::string expanded(const std::string& source, std::string_view text) {
+    std::string address;
+    for (size_t start = 0; (start = text.find("${")) != std::string_view::npos;) {
+      const size_t end = text.find('}', start);
+      if (end == std::string_view::npos)
+        throw error(ErrorKind::Usage, "the address of source \"{}\" has a ${{ without its }}", printable(source));
+      const std::string variable(text.substr(start + 2, end - start - 2));
+      const char* value = std::getenv(variable.c_str());
+      if (!value)
+        throw error(ErrorKind::Usage, "source \"{}\" needs the environment variable {}, which is not set",
+                    printable(source), abbreviate(variable));
+      address += text.substr(0, start);
+      text.remove_prefix(end + 1);
+      address += escaped_for(address, text, value);
+    }
+    return address += text;
+  }
+
+  /// A relative path starts at the catalog's folder.
+  std::string beside_catalog(const std::string& address) const {
+    const size_t start = address.starts_with("sqlite:") ? std::string_view("sqlite:").size() : 0;
+    if (address.size() == start || address.find("://") != std::string::npos || address.starts_with("odbc:"))
+      return address;
+    return address.substr(0, start) + (std::filesystem::path(path_).parent_path() / address.substr(start)).string();
+  }
+
+  Error invalid(const toml::source_position& place, std::string_view problem) const {
+    return error(ErrorKind::Usage, "{}:{}:{}: {}", printable(path_), place.line, place.column, problem);
+  }
+  Error invalid(const toml::node& node, std::string_view problem) const {
+    return invalid(node.source().begin, problem);
+  }
+
+  const std::string& path_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<LocalObject> views_;
+};
+
+}  // namespace
+
+void load_catalog_file(const std::string& path, Catalog& catalog) { CatalogReader(path).load_into(catalog); }
+
+}  // namespace weft

@@ -1,0 +1,133 @@
+#include "exec/fetcher.hpp"
+
+#include <utility>
+
+#include "catalog/source.hpp"
+
+namespace weft {
+namespace {
+
+/// Those that are all but sure to be made, and in about their order.
+void find_requests(const PhysicalNode& node, std::vector<const PhysicalNode*>& found) {
+  const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>();
+  if (fetch && fetch->request->is_remote) found.push_back(&node);
+  if (node.plan->kind == PlanKind::Recursion) return;
+  const Side first = node.plan->kind == PlanKind::Join ? node.join.driver.value_or(node.join.build) : Side::Left;
+  for (size_t i = 0; i < node.children.size(); ++i) {
+    find_requests(node.children[first == Side::Right && !node.is_exchange ? 1 - i : i], found);
+    if (node.plan->kind == PlanKind::Shortcut) return;
+  }
+}
+
+}  // namespace
+
+/// A request that is made before a pipeline is there to read it.
+class Fetcher::EarlyRequest {
+ public:
+  EarlyRequest(const Fetcher& fetcher, const PhysicalNode& node)
+      : rows_(fetcher.start(node, {.stop = stop_,
+                                   .wake = [this] { wake(); },
+                                   .batch_rows = fetcher.context_.batch_rows,
+                                   .is_awaited = [this] { return is_awaited_.load(); }})) {}
+  EarlyRequest(const EarlyRequest&) = delete;
+  EarlyRequest& operator=(const EarlyRequest&) = delete;
+  ~EarlyRequest() { abandon(); }
+
+  void abandon() { stop_.cancel(std::make_exception_ptr(error(ErrorKind::Cancelled, "no more rows are wanted"))); }
+
+  static std::unique_ptr<RowSource> adopt(std::shared_ptr<EarlyRequest> request, const ReadContext& reader) {
+    return std::make_unique<Adopted>(std::move(request), reader);
+  }
+
+ private:
+  class Adopted final : public RowSource {
+   public:
+    Adopted(std::shared_ptr<EarlyRequest> request, const ReadContext& reader)
+        : request_(std::move(request)),
+          on_stop_(reader.stop, [this, &stop = reader.stop] { request_->stop_.cancel(stop.reason()); }) {
+      const std::lock_guard lock(request_->mutex_);
+      request_->wake_ = reader.wake;
+      request_->is_awaited_ = true;
+    }
+
+    size_t parallelism() const override { return request_->rows_->parallelism(); }
+    std::unique_ptr<Reader> reader() override { return request_->rows_->reader(); }
+
+   private:
+    std::shared_ptr<EarlyRequest> request_;  // which it alone owns, so that no wake comes after its end
+    CancelToken::Subscription on_stop_;
+  };
+
+  void wake() {
+    const std::lock_guard lock(mutex_);
+    if (wake_) wake_();
+  }
+
+  CancelToken stop_;
+  std::mutex mutex_;
+  std::function<void()> wake_;
+  std::atomic<bool> is_awaited_ = false;
+  std::unique_ptr<RowSource> rows_;
+};
+
+/// All are told first, as each may take a while to end.
+Fetcher::~Fetcher() {
+  for (const auto& [node, request] : early_) request->abandon();
+}
+
+void Fetcher::start_early(const PhysicalNode& root) {
+  constexpr size_t kMostAtOnce = 16;
+  std::vector<const PhysicalNode*> requests;
+  find_requests(root, requests);
+  // The first is about to be made anyway.
+  for (size_t i = 1; i < requests.size() && early_.size() < kMostAtOnce; ++i) {
+    if (requests[i]->routes.empty()) early_.emplace(requests[i], std::make_shared<EarlyRequest>(*this, *requests[i]));
+  }
+}
+
+/// Of two filters on the same columns, the later one has usually been through the earlier.
+std::vector<KeyFilter> Fetcher::filters_for(const PhysicalNode& node) const {
+  std::vector<KeyFilter> filters;
+  const auto size = [](const KeyFilter& filter) { return filter.is_range ? SIZE_MAX : filter.values[0]->size(); };
+  for (const KeyRoute& route : node.routes) {
+    std::optional<KeyFilter> filter = filter_for(route, keys_.at(route.join), columns_);
+    if (!filter) continue;
+    const auto alike = std::ranges::find(filters, filter->columns, &KeyFilter::columns);
+    if (alike == filters.end()) {
+      filters.push_back(std::move(*filter));
+    } else if (size(*filter) <= size(*alike)) {
+      *alike = std::move(*filter);
+    }
+  }
+  return filters;
+}
+
+std::unique_ptr<RowSource> Fetcher::start(const PhysicalNode& node, ReadContext context) const {
+  if (Measure* measure = profile_ ? &profile_->of(node) : nullptr) {
+    ++measure->requests;
+    for (const KeyFilter& filter : context.keys) measure->keys += filter.is_range ? 0 : filter.values[0]->size();
+    context.on_bytes = [measure](size_t bytes) { measure->bytes += bytes; };
+  }
+  context.warn = warn_;
+  context.expected_rows = node.expected_rows;
+  context.threads = context_.scheduler.threads();
+  const Request& request = *node.plan->to<Fetch>().request;
+  return request.source->open(request, context);
+}
+
+Stream Fetcher::open(const PhysicalNode& node) {
+  SourceFactory factory;
+  if (auto early = early_.extract(&node)) {
+    // A stream's source is opened once.
+    factory = [request = std::make_shared<std::shared_ptr<EarlyRequest>>(std::move(early.mapped()))](
+                  const ReadContext& context) { return EarlyRequest::adopt(std::move(*request), context); };
+  } else {
+    factory = [this, &node, filters = filters_for(node)](ReadContext context) {
+      context.keys = filters;
+      return start(node, std::move(context));
+    };
+  }
+  return Stream::from(std::move(factory)).narrow(node.plan->to<Fetch>().columns, node.columns);
+}
+
+}  // namespace weft

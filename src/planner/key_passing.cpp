@@ -1,0 +1,215 @@
+#include "planner/key_passing.hpp"
+
+#include "logical/properties.hpp"
+
+namespace weft {
+namespace {
+
+/// For each key of a join, the column that holds it here, if any does.
+using Trace = std::vector<std::optional<ColumnId>>;
+
+std::optional<ColumnId> across(const Join& join, size_t input, ColumnId id) {
+  // Taking rows from the right side of any other join would add rows to its result.
+  if (join.type == JoinType::Full || (input == 1 && join.type != JoinType::Inner && join.type != JoinType::Semi))
+    return std::nullopt;
+  const Properties& own = join.inputs[input]->props;
+  if (own.outputs.contains(id)) return id;
+  if (input == 0 && join.type != JoinType::Inner) return std::nullopt;
+  const Properties& other = join.inputs[1 - input]->props;
+  for (const Expr* conjunct : join.on) {
+    const std::optional<Equality> equality = as_equality(*conjunct, own.outputs, other.outputs);
+    const std::optional<ColumnId> theirs = equality ? as_bare_column(*equality->right) : std::nullopt;
+    if (theirs && other.dependencies.equal_to(id).contains(*theirs) && as_bare_column(*equality->left))
+      return as_bare_column(*equality->left);
+  }
+  return std::nullopt;
+}
+
+/// A column of the input that can be filtered in place of this one: no row that passes is changed by it.
+std::optional<ColumnId> below(const Plan& plan, size_t input, ColumnId id) {
+  const auto if_among = [&](const ColumnSet& columns) {
+    return columns.contains(id) ? std::optional(id) : std::nullopt;
+  };
+  switch (plan.kind) {
+    case PlanKind::Filter:
+    case PlanKind::Sort:
+    case PlanKind::Unnest: return if_among(plan.input()->props.outputs);
+    case PlanKind::Project:
+      return as_bare_column(*std::ranges::find(plan.to<Project>().items, id, &Assignment::id)->value);
+    case PlanKind::Join: return across(plan.to<Join>(), input, id);
+    case PlanKind::Aggregate: return if_among(plan.to<Aggregate>().keys);
+    case PlanKind::Window: return if_among(plan.to<Window>().partition);
+    case PlanKind::TopN: return if_among(plan.to<TopN>().partition);
+    case PlanKind::Union: return std::ranges::find(plan.to<Union>().columns, id, &Union::Item::id)->sources[input];
+    case PlanKind::With: return input == 1 ? std::optional(id) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+/// Empty if no key gets there.
+Trace follow(const Plan& plan, size_t input, Trace trace) {
+  for (std::optional<ColumnId>& id : trace) id = id ? below(plan, input, *id) : id;
+  return std::ranges::any_of(trace, &std::optional<ColumnId>::has_value) ? trace : Trace();
+}
+
+/// The keys of one join, on their way to requests.
+class Router {
+ public:
+  Router(const PhysicalNode& join, Side driver, Rewriter rewriter)
+      : join_(join), rewriter_(rewriter), keys_(join.join.all_keys()) {
+    for (Equality& key : keys_) {
+      if (driver == Side::Right) std::swap(key.left, key.right);
+    }
+  }
+
+  /// Whether any request takes them.
+  bool route(PhysicalNode& driven) {
+    Trace trace;
+    for (const Equality& key : keys_) trace.push_back(key.left->movable() ? as_bare_column(*key.right) : std::nullopt);
+    driven_ = &driven.plan->props;
+    return route(driven, trace);
+  }
+
+ private:
+  /// Of a table within a request. The source would not carry a filter from another table to one that is apart.
+  enum class Position : uint8_t { Top, Joined, Apart };
+
+  /// The keys that reach one table.
+  struct Target {
+    const Scan* scan;
+    KeyRoute route;
+    bool is_indexed = false;
+    bool is_apart = false;
+  };
+
+  bool route(PhysicalNode& node, const Trace& trace) {
+    if (trace.empty()) return false;
+    bool is_taken = false;
+    if (const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>())
+      is_taken = route_into(node, *fetch, trace);
+    for (size_t i = 0; i < node.children.size(); ++i)
+      is_taken |= route(node.children[i], node.is_exchange ? trace : follow(*node.plan, i, trace));
+    node.is_narrowed |= is_taken;
+    return is_taken;
+  }
+
+  /// Of tables that the source joins itself, one is enough for each key.
+  bool route_into(PhysicalNode& node, const Fetch& fetch, const Trace& trace) {
+    std::vector<Target> targets;
+    find_targets(*fetch.replaced, trace, *fetch.request, Position::Top, targets);
+    std::ranges::stable_sort(targets, std::greater(),
+                             [](const Target& each) { return std::pair(each.route.keys.size(), each.is_indexed); });
+    std::vector<bool> is_sent(keys_.size(), false);
+    for (Target& target : targets) {
+      if (!target.is_apart && std::ranges::all_of(target.route.keys, [&](size_t key) { return is_sent[key]; }))
+        continue;
+      for (const size_t key : target.route.keys) is_sent[key] = is_sent[key] || !target.is_apart;
+      target.route.most_keys = most_keys(target, fetch);
+      node.routes.push_back(std::move(target.route));
+    }
+    return !targets.empty();
+  }
+
+  static Position position_below(const Plan& plan, Position position) {
+    if (plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project || position == Position::Apart) return position;
+    if (plan.kind == PlanKind::Join) return Position::Joined;
+    return position == Position::Joined || plan.kind == PlanKind::Union ? Position::Apart : position;
+  }
+
+  void find_targets(const Plan& plan, const Trace& trace, const Request& request, Position position,
+                    std::vector<Target>& targets) {
+    if (trace.empty()) return;
+    for (size_t i = 0; i < plan.inputs.size(); ++i)
+      find_targets(*plan.inputs[i], follow(plan, i, trace), request, position_below(plan, position), targets);
+
+    // A small table is better asked for at once, and whole.
+    constexpr double kFewRows = 200;
+    const Scan* scan = plan.as<Scan>();
+    if (!scan || scan->table->row_count().value_or(kFewRows + 1) <= kFewRows) return;
+    Target target{scan, {join_.plan}, false, position == Position::Apart};
+    for (size_t key = 0; key < trace.size(); ++key) {
+      KeyFilter& filter = target.route.filter;
+      if (!trace[key] || !request.key_columns.contains(*trace[key]) || !converts(keys_[key].left->type, *trace[key]) ||
+          std::ranges::count(filter.columns, *trace[key]) > 0)
+        continue;
+      target.route.keys.push_back(key);
+      filter.columns.push_back(*trace[key]);
+      // A NULL among the values of an IN makes its mark NULL.
+      filter.keeps_nulls |=
+          key >= join_.join.keys.size() && !driven_->not_null.contains(*as_bare_column(*keys_[key].right));
+      target.is_indexed |= scan->table->columns()[index_of(*scan, *trace[key])].is_indexed;
+    }
+    if (!target.route.keys.empty()) targets.push_back(std::move(target));
+  }
+
+  /// Whether a key that equals a value of the column is that value when it is cast.
+  bool converts(const Type& key, ColumnId column) const {
+    const Type& type = rewriter_.make.type_of(column);
+    return key == type || (type.is_exact() && key.is_exact()) || (type.is_number() && key == TypeId::Double) ||
+           (type.is_instant() && key.is_instant());
+  }
+
+  static size_t index_of(const Scan& scan, ColumnId id) {
+    return std::ranges::find(scan.columns, id, &Scan::Item::id)->index;
+  }
+
+  /// More would leave out too few rows to be worth sending.
+  size_t most_keys(const Target& target, const Fetch& fetch) const {
+    constexpr double kAlwaysWorthIt = 1000;
+    constexpr double kMostShare = 0.6;
+    const Table& table = *target.scan->table;
+    const auto limit = static_cast<double>(fetch.request->source->profile().most_keys);
+    if (!table.row_count()) return static_cast<size_t>(limit);
+    double values = 1;
+    for (const ColumnId id : target.route.filter.columns)
+      values *= table.statistics(index_of(*target.scan, id)).distinct.value_or(*table.row_count());
+    const double useful =
+        std::min(kMostShare * std::min(values, *table.row_count()), 2 * rewriter_.estimator.rows_or_guess(fetch));
+    return static_cast<size_t>(std::min(limit, std::max(kAlwaysWorthIt, useful)));
+  }
+
+  const PhysicalNode& join_;
+  Rewriter rewriter_;
+  std::vector<Equality> keys_;  // with the driver's on the left
+  const Properties* driven_ = nullptr;
+};
+
+/// The side that is built runs first anyway. The other has to be held in memory for its keys.
+std::optional<Side> driver_of(const PhysicalNode& node, Estimator& estimator) {
+  constexpr double kMostHeld = 1e6;
+  const auto& join = node.plan->to<Join>();
+  if (join.type == JoinType::Full) return std::nullopt;
+  if (node.join.build == Side::Left) return Side::Left;
+  const double left = estimator.rows_or_guess(*join.left());
+  if (left < estimator.rows_or_guess(*join.right()) && left <= kMostHeld) return Side::Left;
+  return join.type == JoinType::Inner || join.type == JoinType::Semi ? std::optional(Side::Right) : std::nullopt;
+}
+
+bool takes_keys(const Plan& plan) {
+  return any_node(plan, [](const Plan& node) {
+    return node.kind == PlanKind::Fetch && !node.to<Fetch>().request->key_columns.empty();
+  });
+}
+
+/// Within a recursion, a request is made once for all rounds.
+void route_within(PhysicalNode& node, Rewriter rewriter) {
+  if (node.plan->kind == PlanKind::Recursion) return;
+  const bool has_keys = !node.is_exchange && node.plan->kind == PlanKind::Join && !node.join.all_keys().empty();
+  if (const std::optional<Side> driver = has_keys ? driver_of(node, rewriter.estimator) : std::nullopt) {
+    if (Router(node, *driver, rewriter).route(node.children[*driver == Side::Left ? 1 : 0]) &&
+        rewriter.rules.fire(Rule::PassKeys))
+      node.join.driver = driver;
+  }
+  for (PhysicalNode& child : node.children) route_within(child, rewriter);
+}
+
+}  // namespace
+
+void route_keys(PhysicalNode& root, Rewriter rewriter) {
+  const Rules& rules = rewriter.rules;
+  if (rules.enabled(Rule::MergeRequests) && rules.enabled(Rule::PlanCost) && rules.enabled(Rule::PassKeys) &&
+      takes_keys(*root.plan))
+    route_within(root, rewriter);
+}
+
+}  // namespace weft

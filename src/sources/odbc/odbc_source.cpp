@@ -1,0 +1,148 @@
+#include "sources/odbc/odbc_source.hpp"
+
+#include "sources/odbc/values.hpp"
+#include "sources/sql/batch_builder.hpp"
+#include "sources/sql/pool.hpp"
+
+namespace weft::odbc {
+namespace {
+
+constexpr SourceProfile kProfile{.request_cost = 100'000, .scan_cost = 10, .row_cost = 100, .most_keys = 300};
+
+struct Name {
+  std::string schema;
+  std::string table;
+
+  std::string dotted() const { return schema.empty() ? table : schema + '.' + table; }
+};
+
+std::vector<Name> names_like(std::optional<std::string> pattern, Session& session, CancelToken& cancel) {
+  Statement statement(session, cancel);
+  statement.list_tables(std::move(pattern));
+  std::vector<Name> names;
+  while (statement.next_row()) {
+    Name& name = names.emplace_back();
+    if (!statement.read(1, SQL_C_CHAR, name.schema)) name.schema.clear();
+    statement.read(2, SQL_C_CHAR, name.table);
+  }
+  return names;
+}
+
+std::optional<Name> meant_by(TablePath path, std::vector<Name> names) {
+  if (path.size() == 2) {
+    std::vector<Name> in_schema;
+    for (const Name* name : path[0].matches(names, &Name::schema)) in_schema.push_back(*name);
+    names = std::move(in_schema);
+  }
+  const std::vector<const Name*> found = path.back().matches(names, &Name::table);
+  if (found.size() > 1) throw path.back().ambiguous(join(found, " or ", std::mem_fn(&Name::dotted)));
+  return found.empty() ? std::nullopt : std::optional(*found[0]);
+}
+
+/// No driver-independent check shows that a text is one query, so this one is strict.
+bool looks_like_query(std::string_view text) {
+  const std::string start = lower_case(trim(text).substr(0, std::size("select")));
+  return (start.starts_with("select") || start.starts_with("with")) && text.find(';') == std::string_view::npos;
+}
+
+class OdbcSource final : public ServerSource<Session> {
+ public:
+  OdbcSource(std::string name, std::string connection_string)
+      : ServerSource(std::move(name), kProfile, std::move(connection_string)) {}
+
+  std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) override {
+    std::vector<TablePtr> tables(paths.size());
+    with_session({cancel}, [&](Session& session) {
+      for (size_t i = 0; i < paths.size(); ++i)
+        tables[i] = paths[i].size() <= 2 ? load_table(paths[i], session, cancel) : nullptr;
+    });
+    return tables;
+  }
+
+  std::vector<std::string> table_names(CancelToken& cancel) override {
+    std::vector<Name> all;
+    with_session({cancel}, [&](Session& session) { all = names_like(std::nullopt, session, cancel); });
+    std::unordered_map<std::string, size_t> uses;
+    for (const Name& name : all) ++uses[name.table];
+    std::vector<std::string> names;
+    for (const Name& name : all) names.push_back(uses[name.table] > 1 ? name.dotted() : name.table);
+    return names;
+  }
+
+  TablePtr native_query(const std::string& text, CancelToken& cancel) override {
+    const auto table =
+        std::make_shared<RemoteTable>(*this, "query", without_semicolon(text), RemoteTable::Kind::Statement);
+    if (!looks_like_query(table->sql()))
+      throw not_a_query(*this).hint("over ODBC, it must start with SELECT or WITH, and hold no semicolon");
+    with_session({cancel}, [&](Session& session) { add_columns(*table, table->sql(), session, cancel); });
+    if (table->columns().empty()) throw not_a_query(*this);
+    return table;
+  }
+
+  Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) override {
+    return translate_to_sql(fragment, needed, dialect_, make);
+  }
+
+  std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override {
+    return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
+      BatchBuilder batches(static_cast<const SqlRequest&>(request), context, deliver);
+      with_session({context.stop, context.is_awaited, [&] { return batches.has_delivered(); }}, [&](Session& session) {
+        read_rows(static_cast<const SqlRequest&>(request), session, context, batches);
+      });
+      batches.flush();
+    });
+  }
+
+ private:
+  TablePtr load_table(TablePath path, Session& session, CancelToken& cancel) {
+    std::optional<Name> name = meant_by(path, names_like(path.back().text, session, cancel));
+    if (!name) name = meant_by(path, names_like(std::nullopt, session, cancel));
+    if (!name) return nullptr;
+    const std::string sql =
+        (name->schema.empty() ? "" : session.quoted(name->schema) + '.') + session.quoted(name->table);
+    const auto table = std::make_shared<RemoteTable>(*this, name->table, sql);
+    add_columns(*table, fmt::format("SELECT * FROM {} WHERE 1 = 0", sql), session, cancel);
+    return table;
+  }
+
+  static void add_columns(RemoteTable& table, std::string query, Session& session, CancelToken& cancel) {
+    Statement statement(session, cancel);
+    statement.prepare(std::move(query));
+    for (const Statement::ResultField& field : statement.fields())
+      table.add_remote_column({field.name, type_of(field)}, treatment_of(field, session));
+  }
+
+  static void read_rows(const SqlRequest& request, Session& session, const ReadContext& context,
+                        BatchBuilder& batches) {
+    if (request.is_native()) session.retire();
+    batches.start();
+    Statement statement(session, context.stop);
+    statement.execute(request.text_with(context.keys));
+    const std::vector<Statement::ResultField> fields = statement.fields();
+    for (std::string value; statement.next_row();) {
+      size_t bytes = 0;
+      for (auto column = batches.columns().begin(); const SqlRequest::Output& output : request.outputs) {
+        if (output.field >= fields.size() ||
+            !store_field(statement, output.field, fields[output.field], value, *column, batches.row())) {
+          throw error(ErrorKind::BadData, "{} is {}, but holds {}", request.describe(output), column->type().name(),
+                      quote(abbreviate(value), '\''));
+        }
+        bytes += column++->is_null(batches.row()) ? 0 : value.size();
+      }
+      batches.end_row(bytes);
+    }
+  }
+
+  std::shared_ptr<Dialect> dialect_ = std::make_shared<CautiousDialect>();
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(std::string name, std::string address) {
+  address.erase(0, address.starts_with("odbc://") ? std::string_view("odbc://").size() : address.find(':') + 1);
+  if (address.empty()) throw error(ErrorKind::Usage, "source \"{}\" needs a connection string after odbc:", name);
+  if (address.find('=') == std::string::npos) address = "DSN=" + address;
+  return std::make_unique<OdbcSource>(std::move(name), std::move(address));
+}
+
+}  // namespace weft::odbc

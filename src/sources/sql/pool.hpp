@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include "base/function_ref.hpp"
+#include "sources/sql/connection.hpp"
+#include "sources/sql/translate.hpp"
+
+namespace weft {
+
+/// The connections to one server: never more than the limit, and kept for the next request.
+class Pool {
+ public:
+  using Connect = std::function<std::unique_ptr<Connection>(CancelToken&)>;
+  using Use = FunctionRef<void(Connection&)>;
+
+  struct Claim {
+    CancelToken& cancel;
+    /// Until this is true, the last connection is left for others.
+    std::function<bool()> is_awaited;
+    /// Until this is true, the work is tried again if a connection that was kept turns out to have died.
+    std::function<bool()> has_had_effect;
+  };
+
+  explicit Pool(Connect connect) : connect_(std::move(connect)) {}
+
+  void set_limits(const SourceLimits& limits);
+  bool is_busy() const;
+
+  /// Waits for a connection. One that `use` leaves by an exception is closed.
+  void lend(const Claim& claim, Use use);
+  /// Does nothing unless a connection is to spare now.
+  void lend_spare(CancelToken& cancel, Use use);
+
+ private:
+  /// The right to one connection.
+  class Lease;
+
+  bool has_room(bool may_take_last) const { return lent_ + (may_take_last ? 0 : 1) < limits_.connections; }
+  void run(std::unique_lock<std::mutex> lock, const Claim& claim, Use use);
+
+  Connect connect_;
+  mutable std::mutex mutex_;
+  std::condition_variable returned_;
+  SourceLimits limits_;
+  std::vector<std::unique_ptr<Connection>> idle_;
+  size_t lent_ = 0;
+};
+
+/// A database server, whose connections are `Session`s.
+template <class Session>
+class ServerSource : public SqlSource {
+ public:
+  /// A session is made from the source's name, the `address` and a token.
+  template <class Address>
+  ServerSource(std::string name, const SourceProfile& profile, Address address)
+      : SqlSource(std::move(name), profile), pool_([this, address = std::move(address)](CancelToken& cancel) {
+          return std::make_unique<Session>(this->name(), address, cancel);
+        }) {}
+
+  void set_limits(const SourceLimits& limits) final { pool_.set_limits(limits); }
+  bool is_busy() const final { return pool_.is_busy(); }
+
+  void with_session(const Pool::Claim& claim, FunctionRef<void(Session&)> use) {
+    pool_.lend(claim, [&](Connection& connection) { use(static_cast<Session&>(connection)); });
+  }
+  void with_spare_session(CancelToken& cancel, FunctionRef<void(Session&)> use) {
+    pool_.lend_spare(cancel, [&](Connection& connection) { use(static_cast<Session&>(connection)); });
+  }
+
+ private:
+  Pool pool_;
+};
+
+}  // namespace weft

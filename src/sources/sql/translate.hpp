@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sources/sql/request.hpp"
+
+namespace weft {
+
+/// Writes a subtree as one `SqlRequest`, if the dialect allows for all of it. Of a filter at the top, it may leave some
+/// conjuncts to Weft.
+Translation translate_to_sql(const Plan& fragment, const ColumnSet& needed, const std::shared_ptr<Dialect>& dialect,
+                             ExprFactory& make);
+
+/// A source whose requests are `SqlRequest`s.
+class SqlSource : public Source {
+ public:
+  using Source::Source;
+
+  std::string describe(const Request& request, std::span<const KeyFilter> keys) const final {
+    return static_cast<const SqlRequest&>(request).text_with(keys);
+  }
+};
+
+}  // namespace weft
