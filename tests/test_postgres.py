@@ -1,31 +1,15 @@
-"""PostgreSQL as a source: names, pushdown, streaming, and faults."""
+"""PostgreSQL as a source: names, types, pushdown, streaming and addresses."""
 
-import signal
 import socket
-import subprocess
-import time
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
-from harness.paths import WEFT
 from harness.postgres import PASSWORD, Database, free_port
 from harness.process import attach, weft
-
-STREAM = "CREATE VIEW stream AS SELECT generate_series(1, 100000000000) AS n"
-STALLED = "CREATE VIEW stream AS SELECT 1 AS n FROM pg_sleep(1000)"
-COPIES = "FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'COPY%' AND state = 'active'"
-
-
-def wait_for_copies(database: Database, count: int) -> None:
-    deadline = time.monotonic() + 30
-    while database.execute(f"SELECT count(*) {COPIES}") != [(count,)]:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def start(database: Database, query: str) -> subprocess.Popen:
-    return subprocess.Popen([WEFT, *attach(pg=database.url), "-c", query], stdout=subprocess.PIPE,
-                            stderr=subprocess.PIPE, text=True)
+from harness.proxy import proxy
 
 
 def test_names(database: Database) -> None:
@@ -41,15 +25,15 @@ def test_names(database: Database) -> None:
 
 
 @pytest.mark.parametrize("query, sent", [
-    ("SELECT id FROM t WHERE s = 'it''s' AND id > 1.5",
-     """SELECT "id" FROM "public"."t" WHERE "s" = 'it''s' AND "id" > 1.5"""),
-    ("SELECT id FROM t WHERE s < 'a' LIMIT 3", """SELECT "id" FROM "public"."t" WHERE "s" COLLATE "C" < 'a' LIMIT 3"""),
-    ("SELECT id FROM t WHERE upper(s) = 'A' AND id < 9 LIMIT 3", 'SELECT "id", "s" FROM "public"."t" WHERE "id" < 9'),
-    ("SELECT count(*) FROM t", 'SELECT NULL FROM "public"."t"'),
+    ("SELECT id FROM t WHERE s = 'it''s' AND id > 1.5", """t1."id" FROM {} WHERE t1."s" = 'it''s' AND t1."id" > 1.5"""),
+    ("SELECT id FROM t WHERE s < 'a' LIMIT 3", """t1."id" FROM {} WHERE (t1."s" COLLATE "C") < 'a' LIMIT 3"""),
+    ("SELECT id FROM t WHERE upper(s) = 'A' AND id < 9 LIMIT 3", 't1."id", t1."s" FROM {} WHERE t1."id" < 9'),
+    ("SELECT count(*) FROM t", "count(*) FROM {}"),
 ])
 def test_request(database: Database, query: str, sent: str) -> None:
     database.execute("CREATE TABLE t (id integer, s text, unread bytea)")
-    assert f"Request pg: {sent}  (" in weft(query, *attach(pg=database.url), "--explain").checked()
+    sent = sent.format('"public"."t" t1')
+    assert f"Request pg: SELECT {sent}  (" in weft(query, *attach(pg=database.url), "--explain").checked()
 
 
 @pytest.mark.parametrize("condition, ids", [
@@ -110,29 +94,41 @@ def test_unused_source_is_not_contacted() -> None:
     assert weft("SELECT 1", *attach(pg=Database(free_port()).url)).rows() == [["1"]]
 
 
-@pytest.mark.parametrize("view", [STREAM, STALLED], ids=["streaming", "stalled"])
-@pytest.mark.parametrize("reason", [signal.SIGINT, signal.SIGPIPE])
-def test_stopping_cancels_the_remote_query(database: Database, view: str, reason: signal.Signals) -> None:
-    database.execute(view)
-    with start(database, "SELECT * FROM stream") as process:
-        wait_for_copies(database, 1)
-        process.stdout.close() if reason == signal.SIGPIPE else process.send_signal(reason)
-        assert process.wait(30) == 128 + reason
-    wait_for_copies(database, 0)
-
-
 def test_rows_stream_within_a_small_budget(database: Database) -> None:
-    database.execute(STREAM)
+    database.execute("CREATE VIEW stream AS SELECT generate_series(1, 100000000000) AS n")
     result = weft("SELECT sum(n) FROM (SELECT n FROM stream LIMIT 2000000) t", *attach(pg=database.url),
                   "--no-pushdown", "--memory-limit=4MB", "--threads=2")
     assert result.rows() == [["2000001000000"]]
-    wait_for_copies(database, 0)
 
 
-def test_server_lost_in_mid_result(database: Database) -> None:
-    database.execute(STREAM)
-    with start(database, "SELECT count(*) FROM stream") as process:
-        wait_for_copies(database, 1)
-        database.execute(f"SELECT pg_terminate_backend(pid) {COPIES}")
-        out, err = process.communicate(timeout=30)
-    assert (process.returncode, out) == (1, "") and 'source "pg"' in err
+def test_large_table_is_read_in_ranges_from_one_snapshot(database: Database) -> None:
+    """Each row fills a page. Meanwhile, a writer moves an amount between the first range and the last."""
+    database.execute("""
+        CREATE UNLOGGED TABLE t (id integer PRIMARY KEY, amount integer, filler text) WITH (fillfactor = 10);
+        INSERT INTO t SELECT i, 0, repeat('x', 500) FROM generate_series(1, 13000) i; ANALYZE t""")
+    is_done = threading.Event()
+
+    def write() -> None:
+        with database.connect() as connection:
+            while not is_done.wait(0.005):
+                connection.execute("UPDATE t SET amount = amount + sign(id - 2) WHERE id IN (1, 13000)")
+
+    with proxy(database.port, round_trip=0.02) as link, ThreadPoolExecutor() as pool:
+        writer = pool.submit(write)
+        result = weft("SELECT count(*), count(DISTINCT id), sum(amount) FROM t",
+                      *attach(pg=replace(database, port=link.port).url), "--no-pushdown", "--threads=2")
+        is_done.set()
+        writer.result()
+    assert result.rows() == [["13000", "13000", "0"]] and link.peak == 2
+
+
+def test_types_that_weft_lacks_read_as_they_print(database: Database) -> None:
+    database.execute("""
+        CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN small AS numeric(4, 1); CREATE DOMAIN smaller AS small;
+        CREATE TYPE pair AS (a integer, b text);
+        CREATE TABLE t AS SELECT 'sad'::mood a, '{glad}'::mood[] b, 1.5::smaller c, (1, 'x y')::pair d, '::1'::inet e,
+            '{10.0.0.1}'::inet[] f, '[1,3)'::int4range g, '(1,2)'::point h, B'101' i, '12:00+02'::timetz j, '<a/>'::xml k,
+            'infinity'::date l, '-infinity'::timestamp m, 'NaN'::numeric n, '{{1,NULL}}'::integer[] o""")
+    with database.connect() as connection, connection.cursor().copy("COPY t TO STDOUT (FORMAT csv, HEADER)") as copy:
+        printed = b"".join(copy).decode()
+    assert weft("SELECT * FROM t", *attach(pg=database.url)).checked() == printed

@@ -18,6 +18,7 @@ from psycopg import sql
 from harness.daemon import running
 
 PASSWORD = "correct-horse"
+USER = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
 
 
 def free_port() -> int:
@@ -69,16 +70,14 @@ class Database:
 
 @contextmanager
 def server(**settings: str) -> Iterator[Database]:
-    # The server refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="weft-postgres-") as folder:
         Path(folder, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(f"{folder}/password", user)
+        if USER:
+            shutil.chown(folder, USER)
+            shutil.chown(f"{folder}/password", USER)
         subprocess.run([program("initdb"), "-D", "data", "--username=postgres", "--auth=scram-sha-256",
                         "--pwfile=password", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"],
-                       user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+                       user=USER, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         port = free_port()
         settings = {"port": str(port), "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off",
                     "jit": "off", **settings}
@@ -89,5 +88,5 @@ def server(**settings: str) -> Iterator[Database]:
             status = Path(folder, "data/postmaster.pid")
             return status.exists() and "ready" in status.read_text().split()
 
-        with running([program("postgres"), "-D", "data"], Path(folder), is_ready, user, signal.SIGQUIT) as pid:
+        with running([program("postgres"), "-D", "data"], Path(folder), is_ready, USER, signal.SIGQUIT) as pid:
             yield Database(port, pid=pid)

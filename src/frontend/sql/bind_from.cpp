@@ -230,20 +230,21 @@ const Plan* Binder::join_plans(PgQuery__JoinType type, const Plan* left, const P
   if (type == PG_QUERY__JOIN_TYPE__JOIN_INNER)
     return block.filter(make_.join(JoinType::Inner, left, right, plain), later);
 
-  // In an outer join, a subquery is computed on the side that it reads. One that reads both filters the right side
-  // for each left row.
+  // In an outer join, a subquery is computed on the side that it reads. One that reads both, if only to tell whether it
+  // is reached, filters the right side for each left row.
   const bool is_full = type == PG_QUERY__JOIN_TYPE__JOIN_FULL;
   for (const Expr* conjunct : later) {
-    const ColumnSet reads = block.subquery_inputs(*conjunct);
-    const bool reads_left = reads.intersects(left->props.outputs);
-    if (reads_left && reads.intersects(right->props.outputs)) {
-      if (is_full) throw unsupported("a subquery that reads both sides of a FULL join", conjunct->span);
-      right = block.filter(right, {conjunct});
-      continue;
-    }
+    const bool reads_left = block.subquery_inputs(*conjunct).intersects(left->props.outputs);
     const Plan*& side = reads_left ? left : right;
-    side = block.join_subqueries(side, *conjunct);
-    plain.push_back(conjunct);
+    const Plan* extended = block.join_subqueries(side, *conjunct);
+    if (!extended->props.outer.intersects((reads_left ? right : left)->props.outputs)) {
+      side = extended;
+      plain.push_back(conjunct);
+    } else if (is_full) {
+      throw unsupported("a subquery that reads both sides of a FULL join", conjunct->span);
+    } else {
+      right = block.filter(right, {conjunct});
+    }
   }
   return make_.join(is_full ? JoinType::Full : JoinType::Left, left, right, plain);
 }

@@ -113,8 +113,9 @@ Sql MysqlDialect::aggregate(const AggregateCall& call, const std::string& argume
   return is_exact ? Sql(fmt::format("{}({})", name, argument)) : std::nullopt;
 }
 
-/// MariaDB rounds shares to ten digits, and has no default for `lag`.
-bool MysqlDialect::has_window_function(const WindowCall& call) const {
+/// MariaDB rounds shares to ten digits, has no default for `lag`, and wants an order for all but `row_number`.
+bool MysqlDialect::has_window_function(const WindowCall& call, bool is_ordered) const {
+  if (!is_ordered) return call.kind == WindowKind::RowNumber;
   return call.kind != WindowKind::PercentRank && call.kind != WindowKind::CumeDist && call.args.size() < 3;
 }
 

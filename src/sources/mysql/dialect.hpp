@@ -15,7 +15,7 @@ class MysqlDialect final : public Dialect {
   Sql collated(const std::string& value, const Type& type, Use use) const override;
   Sql call(const Expr& call, std::span<const std::string> args) const override;
   Sql aggregate(const AggregateCall& call, const std::string& argument, bool in_window) override;
-  bool has_window_function(const WindowCall& call) const override;
+  bool has_window_function(const WindowCall& call, bool is_ordered) const override;
   std::string sort_key(const std::string& value, SortOrder order, bool can_be_null) const override;
 
  private:

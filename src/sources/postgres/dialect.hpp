@@ -16,7 +16,7 @@ class PostgresDialect final : public Dialect {
   Sql collated(const std::string& value, const Type& type, Use use) const override;
   Sql call(const Expr& call, std::span<const std::string> args) const override;
   Sql aggregate(const AggregateCall& call, const std::string& argument, bool in_window) override;
-  bool has_window_function(const WindowCall& /*call*/) const override { return true; }
+  bool has_window_function(const WindowCall& /*call*/, bool /*is_ordered*/) const override { return true; }
   std::string sort_key(const std::string& value, SortOrder order, bool can_be_null) const override;
   Sql key_test(std::span<const std::string> columns, std::span<const ColumnPtr> keys) const override;
 

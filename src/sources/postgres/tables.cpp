@@ -142,6 +142,7 @@ struct Relation {
 /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
 std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_irregular) {
   constexpr int64_t kPaddedText = 1042;
+  constexpr int64_t kInet = 869;
   const std::optional<Type> known = is_irregular ? std::nullopt : type_for(declared.type, declared.modifier);
   Type type = known.value_or(TypeId::Text);
   for (int64_t i = 0; i < declared.dimensions && !is_irregular; ++i) type = Type::list(type);
@@ -149,6 +150,8 @@ std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_ir
   RemoteColumn remote{.name = quote(declared.name, '"'),
                       .collation = fmt::format("{} {}", known ? 0 : 1, declared.collation)};
   if (!known) remote.selected = remote.value = type.is_nested() ? "{}::text[]" : "{}::text";
+  // Its cast adds a mask that is not printed.
+  if (declared.type == kInet && !is_irregular) remote.selected = remote.value = type.is_nested() ? "{}::text::text[]" : "abbrev({})";
   // Only as it is stored can an array be told to be irregular.
   if (type.is_nested()) remote.value.clear();
   if (type.is_json()) remote.exact = Agreement::None;

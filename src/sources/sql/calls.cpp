@@ -49,7 +49,9 @@ std::optional<Term> CallWriter::aggregate(const AggregateCall& call, const Selec
 std::optional<Term> CallWriter::window(const WindowCall& call, const ColumnSet& partition,
                                        std::span<const SortKey> order, const Select& rows) {
   if (call.distinct) return expressions_.refuse("the source has no DISTINCT in a window");
-  std::optional<Term> term = call.function ? aggregate(call, rows, true) : window_function(call, rows);
+  const Sql sort_keys = writer_.sort_keys(order, rows);
+  if (!sort_keys) return std::nullopt;
+  std::optional<Term> term = call.function ? aggregate(call, rows, true) : window_function(call, !sort_keys->empty(), rows);
   if (!term) return std::nullopt;
   std::vector<std::string> keys;
   for (const ColumnId id : partition) {
@@ -57,8 +59,7 @@ std::optional<Term> CallWriter::window(const WindowCall& call, const ColumnSet& 
     if (!key) return std::nullopt;
     if (!rows.terms.at(id).constant) keys.push_back(*key);
   }
-  const Sql sort_keys = writer_.sort_keys(order, rows);
-  const Sql extent = sort_keys ? frame(call, !sort_keys->empty()) : std::nullopt;
+  const Sql extent = frame(call, !sort_keys->empty());
   if (!extent) return std::nullopt;
 
   std::vector<std::string> clauses;
@@ -69,9 +70,9 @@ std::optional<Term> CallWriter::window(const WindowCall& call, const ColumnSet& 
   return term;
 }
 
-std::optional<Term> CallWriter::window_function(const WindowCall& call, const Select& rows) {
+std::optional<Term> CallWriter::window_function(const WindowCall& call, bool is_ordered, const Select& rows) {
   const std::string_view name = kWindowFunctions[static_cast<size_t>(call.kind)];
-  if (!dialect_.has_window_function(call))
+  if (!dialect_.has_window_function(call, is_ordered))
     return expressions_.refuse(fmt::format("{} is not known to be exact in the source", name));
   std::vector<std::string> args;
   for (const ColumnId id : call.args) {

@@ -14,7 +14,7 @@ class CallWriter {
                              const Select& rows);
 
  private:
-  std::optional<Term> window_function(const WindowCall& call, const Select& rows);
+  std::optional<Term> window_function(const WindowCall& call, bool is_ordered, const Select& rows);
   Sql frame(const WindowCall& call, bool is_ordered);
 
   Dialect& dialect_;

@@ -55,7 +55,7 @@ class Dialect {
     return std::nullopt;
   }
   /// For a call that is no aggregate.
-  virtual bool has_window_function(const WindowCall& /*call*/) const { return false; }
+  virtual bool has_window_function(const WindowCall& /*call*/, bool /*is_ordered*/) const { return false; }
   virtual std::string sort_key(const std::string& value, SortOrder order, bool can_be_null) const;
 
   /// Whether the columns hold one of the rows of `keys`. Nothing if a key has no literal.

@@ -135,6 +135,13 @@ class Translator {
     return is_plain ? std::move(select) : writer_.wrapped(select, columns);
   }
 
+  /// For an operator that does not keep the order of its input. A limit still needs it.
+  Select unordered(Select select, const ColumnSet& columns) {
+    if (select.stage == Stage::Limit) select = writer_.wrapped(select, columns);
+    select.order.clear();
+    return select;
+  }
+
   /// At the top, what cannot be sent is left to Weft. Below, only a prefilter can be left out.
   Written filtered(Select select, const ExprList& conjuncts, const ColumnSet& columns, bool is_top) {
     select = plain(std::move(select), columns);
@@ -196,8 +203,8 @@ class Translator {
 
   Written joined(Select left, Select right, const Join& join, const ColumnSet& needed) {
     const std::array columns = {columns_needed(join, 0, needed), columns_needed(join, 1, needed)};
-    right.order.clear();
-    if (join.type == JoinType::Inner || join.type == JoinType::Full) left.order.clear();
+    right = unordered(std::move(right), columns[1]);
+    if (join.type == JoinType::Inner || join.type == JoinType::Full) left = unordered(std::move(left), columns[0]);
     // Where rows are padded, a value must be computed before that, and in a full join a test too.
     const auto side = [&](Select select, const ColumnSet& used, bool is_padded) {
       const bool stays_within =
@@ -267,7 +274,7 @@ class Translator {
   }
 
   Written grouped(Select select, const Aggregate& aggregate, const ColumnSet& needed, const ColumnSet& read) {
-    select.order.clear();
+    select = unordered(std::move(select), read);
     const bool groups_by_constant =
         std::ranges::any_of(aggregate.keys, [&](ColumnId id) { return select.terms.at(id).constant; });
     if (select.stage != Stage::Rows || groups_by_constant) select = writer_.wrapped(select, read);

@@ -30,7 +30,7 @@ class SqliteDialect final : public Dialect {
   Sql collated(const std::string& value, const Type& type, Use use) const override;
   Sql callback(const Expr& expr, std::span<const std::string> columns) override;
   Sql aggregate(const AggregateCall& call, const std::string& argument, bool in_window) override;
-  bool has_window_function(const WindowCall& /*call*/) const override { return true; }
+  bool has_window_function(const WindowCall& /*call*/, bool /*is_ordered*/) const override { return true; }
   Sql key_test(std::span<const std::string> columns, std::span<const ColumnPtr> keys) const override;
 
  private:

@@ -86,9 +86,9 @@ class Aggregates(Expressions):
 
         def shielded(value: Node) -> Node:
             """PostgreSQL 15 loses rows where it stops a window early: for a comparison with an outer column, and for a
-            count of ROWS without an order, which it takes to be constant."""
-            is_exposed = (scope.outer or ("ROWS" in total and "ORDER BY" not in total)) and value.kind == "integer"
-            return replace(value, template=f"({value.template} + 0)") if is_exposed else value
+            count that it takes to be constant or to grow, as one with an exclusion or of ROWS without an order."""
+            is_exposed = scope.outer or "EXCLUDE" in str(value) or ("ROWS" in total and "ORDER BY" not in total)
+            return replace(value, template=f"({value.template} + 0)") if is_exposed and value.kind == "integer" else value
 
         return scope, [shielded(call(kind)) for kind in types]
 
@@ -111,5 +111,7 @@ class Aggregates(Expressions):
         first = self.dice.randrange(len(bounds) - 1)
         last = self.dice.randrange(max(first, 1), len(bounds))
         start, end = (bounds[index].format(self.dice.choice(offsets or [""])) for index in [first, last])
-        exclusion = self.dice.pick("", "", "", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES")
+        # In ROWS without ties, PostgreSQL's nth_value takes the current row to be in the frame.
+        ties = "" if unit == "ROWS" and ("FOLLOWING" in start or "PRECEDING" in end) else " EXCLUDE TIES"
+        exclusion = self.dice.pick("", "", "", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", ties)
         return f"{unit} BETWEEN {start} AND {end}{exclusion}"

@@ -123,6 +123,8 @@ def draw(generator: Queries, tables: Sequence[PlacedTable], federation: Federati
             is_wanted = generator.dice.chance(0.3) or has_rows(oracle.out)
             if is_unsupported(oracle):
                 report.counts["unsupported"] += 1
+            elif "error[overflow]" in oracle.err:  # the widest values do not fit every cast
+                continue
             elif oracle.status != 0 or (is_wanted and oracle.out.count("\n") <= MOST_ROWS):
                 yield tree, oracle
 

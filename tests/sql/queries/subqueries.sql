@@ -39,3 +39,6 @@ SELECT id, CASE WHEN qty <> 0 THEN (SELECT max(a / s.qty) FROM nums) END FROM sa
 SELECT id, coalesce(id, (SELECT 1 / (s.id - s.id))) FROM sale s;
 SELECT id FROM sale s WHERE qty = 0 OR EXISTS (SELECT FROM nums WHERE a = 12 / s.qty);
 SELECT id, CASE qty WHEN 0 THEN NULL ELSE 12 / qty IN (SELECT a FROM nums) END FROM sale;
+SELECT r.id, n.a FROM region r LEFT JOIN nums n ON n.a = 0 OR 2 < ANY (SELECT 6 / r.id FROM nums WHERE b = r.parent);
+SELECT r.id, n.a FROM nums n RIGHT JOIN region r ON 2 NOT BETWEEN n.a AND (SELECT max(b / r.id) FROM nums);
+SELECT (SELECT count(*) FROM (SELECT r.parent FROM nums) n WHERE n.parent = r.parent AND n.parent IS DISTINCT FROM r.parent) FROM region r;

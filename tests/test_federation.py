@@ -1,0 +1,166 @@
+"""What is sent to databases: merged requests, passed keys and native queries. Each answer is checked without them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from harness import mariadb, postgres
+from harness.process import attach, weft
+
+HOMES = ["pg", "my", "lite"]
+TABLES = """
+    CREATE TABLE digits (d integer); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+    CREATE TABLE n AS SELECT a.d + 10 * b.d + 100 * c.d + 1000 * e.d AS i FROM digits a, digits b, digits c, digits e;
+    CREATE TABLE customers (id integer PRIMARY KEY, city varchar(10), tier integer);
+    INSERT INTO customers SELECT i, CASE i % 3 WHEN 0 THEN 'oslo' WHEN 1 THEN 'Oslo' END, i % 100 FROM n WHERE i < 1000;
+    CREATE TABLE orders (id integer PRIMARY KEY, customer integer, tier integer, total decimal(8, 2));
+    INSERT INTO orders SELECT i, nullif(i % 1100, 5), i % 100, i % 77 + 0.25 FROM n;
+    CREATE INDEX by_customer ON orders (customer);
+    CREATE TABLE items (id integer PRIMARY KEY, of_order integer NOT NULL, quantity integer);
+    INSERT INTO items SELECT i, i - i % 2, i % 7 FROM n;
+    CREATE INDEX by_order ON items (of_order);
+    """
+
+
+@dataclass
+class Outcome:
+    requests: list[Any]
+    rules: list[str]
+
+    @property
+    def moved(self) -> int:
+        return sum(request.get("rows", 0) for request in self.requests)
+
+
+def requests_in(node: Any) -> Iterator[Any]:
+    if node["op"] == "Request":
+        yield node
+    for child in node["children"]:
+        yield from requests_in(child)
+
+
+@pytest.fixture(scope="module")
+def sources(server: postgres.Database, my_server: mariadb.Database,
+            tmp_path_factory: pytest.TempPathFactory) -> list[str]:
+    """Each has the same tables."""
+    pg, my = server.create("shop", "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"), my_server.create("shop")
+    lite = tmp_path_factory.mktemp("shop") / "shop.db"
+    pg.execute(TABLES + "ANALYZE")
+    my.execute(TABLES + "ANALYZE TABLE customers, orders, items")
+    with closing(sqlite3.connect(lite)) as database:
+        database.executescript(TABLES + "ANALYZE")
+    return attach(pg=pg.url, my=my.url, lite=f"sqlite:{lite}")
+
+
+def analyzed(query: str, sources: list[str]) -> Outcome:
+    pushed, plain = (weft(query, *sources, *options).rows() for options in [[], ["--no-pushdown"]])
+    assert pushed and (pushed == plain if "ORDER BY" in query.rsplit(")")[-1] else sorted(pushed) == sorted(plain))
+    plan = weft(query, *sources, "--analyze", "--format=json").json()
+    return Outcome(list(requests_in(plan["plan"])), plan["rules"])
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("query", [
+    "SELECT c.city, o.total FROM db.customers c JOIN db.orders o ON o.customer = c.id WHERE c.city = 'Oslo' AND o.id < 9",
+    "SELECT c.id, o.id FROM db.customers c LEFT JOIN db.orders o ON o.customer = c.id AND o.total > 70 WHERE c.id < 9",
+    "SELECT id FROM db.customers c WHERE EXISTS (SELECT FROM db.orders WHERE customer = c.id AND total > 76)",
+    "SELECT id FROM db.customers c WHERE NOT EXISTS (SELECT FROM db.orders WHERE customer = c.id)",
+    "SELECT city, count(*), sum(tier), avg(tier), max(city) FROM db.customers GROUP BY city HAVING count(*) > 1",
+    "SELECT DISTINCT city FROM db.customers",
+    "SELECT city FROM db.customers WHERE id < 5 UNION SELECT city FROM db.customers WHERE tier = 7",
+    "SELECT tier FROM db.customers INTERSECT SELECT quantity FROM db.items",
+    "SELECT id, rank() OVER (PARTITION BY city ORDER BY tier DESC) FROM db.customers WHERE id < 20",
+    "SELECT id, city FROM db.customers ORDER BY city NULLS FIRST, id DESC LIMIT 5 OFFSET 330",
+    "SELECT sum(id) FROM (SELECT id FROM db.customers ORDER BY tier DESC, id LIMIT 5) t",
+    "SELECT o.id FROM (SELECT id FROM db.customers ORDER BY id DESC LIMIT 2) c JOIN db.orders o ON o.customer = c.id",
+    "SELECT DISTINCT ON (city) id FROM db.customers ORDER BY city, id",
+    "SELECT id FROM db.customers WHERE city LIKE 'o%' AND id < 9",
+])
+def test_one_source_gets_one_request(sources: list[str], home: str, query: str) -> None:
+    query = query.replace("db.", f"{home}.")
+    outcome = analyzed(query, sources)
+    assert len(outcome.requests) == 1 and outcome.moved == len(weft(query, *sources).rows())
+
+
+def test_product_is_not_merged(sources: list[str]) -> None:
+    outcome = analyzed("SELECT * FROM pg.digits a, pg.customers b WHERE b.id < 3", sources)
+    assert outcome.moved == 13 and "every pair" in str(outcome.requests)
+    assert len(analyzed("SELECT * FROM pg.digits a, (SELECT max(id) FROM pg.customers) b", sources).requests) == 1
+
+
+def test_join_that_multiplies_rows_is_not_merged(sources: list[str]) -> None:
+    outcome = analyzed("SELECT a.id, b.id FROM pg.customers a JOIN pg.orders b USING (tier)", sources)
+    assert "PLAN-COST" in outcome.rules and outcome.moved == 11_000
+
+
+def test_tables_of_one_source_merge_across_another(sources: list[str]) -> None:
+    outcome = analyzed("""SELECT c.city, i.quantity FROM pg.orders o JOIN my.customers c ON c.id = o.customer
+                          JOIN pg.items i ON i.of_order = o.id""", sources)
+    assert sorted(request["source"] for request in outcome.requests) == ["my", "pg"]
+
+
+@pytest.mark.parametrize("home", HOMES)
+def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
+    outcome = analyzed(f"""SELECT g % 3, sum(total), avg(total), count(*) FROM {home}.orders
+                           JOIN generate_series(0, 99) g ON g = tier GROUP BY 1""", sources)
+    assert outcome.moved == 100
+
+
+@pytest.mark.parametrize("near, far", [("pg", "my"), ("my", "lite"), ("lite", "pg")])
+@pytest.mark.parametrize("query, most", [
+    ("SELECT o.id FROM near.customers c JOIN far.orders o ON o.customer = c.id WHERE c.tier = 7", 110),
+    ("SELECT o.id FROM near.customers c LEFT JOIN far.orders o ON o.customer = c.id WHERE c.tier = 5", 110),
+    ("SELECT id FROM near.customers WHERE tier = 5 AND id IN (SELECT customer FROM far.orders)", 110),
+    ("SELECT id FROM near.customers c WHERE tier = 5 AND NOT EXISTS (SELECT FROM far.orders WHERE customer = c.id)", 110),
+    ("SELECT id, id NOT IN (SELECT customer FROM far.orders) FROM near.customers WHERE tier = 5", 120),
+    ("SELECT o.id FROM near.customers c JOIN far.orders o ON (o.customer, o.tier) = (c.id, c.tier) WHERE c.id % 250 = 1",
+     1040),
+    ("""SELECT i.id FROM near.customers c JOIN far.orders o ON o.customer = c.id JOIN near.items i ON i.of_order = o.id
+        WHERE c.tier = 8""", 310),
+    ("""SELECT s FROM near.customers c JOIN (SELECT customer, sum(total) s FROM far.orders GROUP BY 1) o
+        ON o.customer = c.id WHERE c.tier = 7""", 20),
+])
+def test_keys_shrink_the_other_requests(sources: list[str], near: str, far: str, query: str, most: int) -> None:
+    outcome = analyzed(query.replace("near.", f"{near}.").replace("far.", f"{far}."), sources)
+    assert "PASS-KEYS" in outcome.rules and outcome.moved <= most
+
+
+@pytest.mark.parametrize("home", HOMES)
+def test_real_key_count_picks_the_method(sources: list[str], home: str) -> None:
+    """Nothing tells the planner how many rows pass this filter."""
+    query = f"""SELECT o.total FROM generate_series(0, 9999) g JOIN {home}.orders o ON o.id = g
+                WHERE g + 0 = least(g, {{}})"""
+    few, many = (analyzed(query.format(last), sources).requests[0] for last in [9, 8999])
+    assert (few["keys"], few["rows"]) == (10, 10) and (many.get("keys", 0), many["rows"]) == (0, 9000)
+
+
+@pytest.mark.parametrize("condition, is_enough", [("true", True), ("c.city = 'Oslo'", True), ("c.id::text < '1'", False)])
+def test_first_rows_of_a_join(sources: list[str], condition: str, is_enough: bool) -> None:
+    outcome = analyzed(f"""SELECT o.id, c.city FROM pg.orders o JOIN my.customers c ON c.id = o.customer
+                           WHERE {condition} ORDER BY o.id DESC LIMIT 5""", sources)
+    assert not is_enough or ("LIM-006" in outcome.rules and outcome.moved < 400)
+
+
+@pytest.mark.parametrize("home, native", [
+    ("pg", "SELECT id, city ~* '^O' AS is_oslo FROM customers WHERE id < 2 -- the end"),
+    ("my", "SELECT id, `city` = \"OSLO\" AS is_oslo FROM customers WHERE id < 2;"),
+    ("lite", "SELECT id, city LIKE 'O%' AS is_oslo FROM [customers] WHERE id < 2"),
+])
+def test_native_query(sources: list[str], home: str, native: str) -> None:
+    query = f"SELECT count(*), min(is_oslo::integer) FROM query('{home}', $${native}$$) q JOIN pg.orders ON customer = q.id"
+    assert weft(query, *sources).rows() == [["20", "1"]]
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("native", [
+    "DELETE FROM digits", "DELETE FROM digits RETURNING d", "SELECT 1; DELETE FROM digits", "DROP TABLE digits",
+    "WITH gone AS (DELETE FROM digits RETURNING d) SELECT * FROM gone", "SELECT 1) q; DELETE FROM digits; SELECT (1",
+])
+def test_native_query_cannot_write(sources: list[str], home: str, native: str) -> None:
+    result = weft(f"SELECT * FROM query('{home}', '{native}')", *sources)
+    assert result.status == 1 and f'"{home}"' in result.err
+    assert weft(f"SELECT count(*) FROM {home}.digits", *sources).rows() == [["10"]]

@@ -1,0 +1,113 @@
+"""MySQL and MariaDB as a source: types, names and addresses."""
+
+from decimal import Decimal
+from typing import Any
+
+import pytest
+
+from harness.mariadb import Database
+from harness.postgres import PASSWORD, free_port
+from harness.process import attach, weft
+
+# A declaration, a value in MariaDB's spelling, the type in Weft, and the value in its JSON.
+TYPES: list[tuple[str, str, str, Any]] = [
+    ("tinyint", "-128", "smallint", -128),
+    ("tinyint unsigned", "255", "smallint", 255),
+    ("boolean", "2", "smallint", 2),
+    ("smallint unsigned", "65535", "integer", 65535),
+    ("mediumint", "-8388608", "integer", -8388608),
+    ("int unsigned zerofill", "4294967295", "bigint", 4294967295),
+    ("bigint", "-9223372036854775808", "bigint", -2 ** 63),
+    ("bigint unsigned", "18446744073709551615", "numeric(20,0)", 2 ** 64 - 1),
+    ("decimal(10, 3)", "-1.5", "numeric(10,3)", Decimal("-1.5")),
+    ("decimal(65, 2)", "12.25", "numeric", Decimal("12.25")),
+    ("float", "0.1", "real", Decimal("0.1")),
+    ("double", "1e300", "double precision", Decimal("1e300")),
+    ("bit(9)", "b'100000001'", "bigint", 257),
+    ("bit(64)", "~0", "numeric(20,0)", 2 ** 64 - 1),
+    ("year", "2031", "smallint", 2031),
+    ("date", "'1000-01-01'", "date", "1000-01-01"),
+    ("datetime(6)", "'9999-12-31 23:59:59.999999'", "timestamp", "9999-12-31 23:59:59.999999"),
+    ("timestamp(3)", "'2031-03-14 01:02:03.5'", "timestamptz", "2031-03-14 01:02:03.5+00"),
+    ("time(2)", "'-838:59:58.25'", "interval", "-838:59:58.25"),
+    ("char(5)", "'ab '", "text", "ab"),
+    ("varchar(5) CHARACTER SET latin1", "'é€ '", "text", "é€ "),
+    ("varchar(5) CHARACTER SET utf16", "'🍵'", "text", "🍵"),
+    ("longtext", "repeat('é', 70000)", "text", "é" * 70000),
+    ("enum('b', 'a')", "'a'", "text", "a"),
+    ("set('b', 'a')", "'a,b'", "text", "b,a"),
+    ("binary(3)", "x'ff00'", "bytea", "\\xff0000"),
+    ("blob", "''", "bytea", "\\x"),
+    ("json", """'{"a": [1]}'""", "json", {"a": [1]}),
+    ("uuid", "'123e4567-e89b-12d3-a456-426614174000'", "uuid", "123e4567-e89b-12d3-a456-426614174000"),
+    ("inet6", "'::1'", "text", "::1"),
+    ("point", "point(1, 2)", "text", "POINT(1 2)"),
+]
+
+
+def test_every_type(my_database: Database) -> None:
+    columns = ", ".join(f"c{i} {declared} NULL" for i, (declared, *_) in enumerate(TYPES))
+    values = ", ".join(value for _, value, *_ in TYPES)
+    my_database.execute(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values}), ({', '.join(['NULL'] * len(TYPES))})")
+    my = attach(my=my_database.url)
+    assert [row[1] for row in weft("DESCRIBE my.t", *my).rows()] == [name for _, _, name, _ in TYPES]
+    full, empty = weft("SELECT * FROM my.t", *my, "--format=json").json()
+    assert list(full.values()) == [value for *_, value in TYPES] and set(empty.values()) == {None}
+
+    comparable = [f"c{i}" for i, (_, _, name, _) in enumerate(TYPES) if name != "json"]
+    script = "".join(f"SELECT {c}, count(*) FROM my.t GROUP BY 1 ORDER BY 1 NULLS FIRST;"
+                     f"SELECT count(*) FROM my.t a JOIN my.t b USING ({c});" for c in comparable)
+    assert weft(script, *my).checked() == weft(script, *my, "--no-pushdown").checked()
+
+
+@pytest.mark.parametrize("declared", ["date", "datetime"])
+def test_dates_that_do_not_exist_are_null(my_database: Database, declared: str) -> None:
+    my_database.execute(f"""
+        SET sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE t (d {declared} NOT NULL);
+        INSERT INTO t VALUES ('0000-00-00'), ('2031-00-01'), ('2031-02-30'), ('0000-01-01'), ('2031-02-28')""")
+    my = attach(my=my_database.url)
+    script = """SELECT count(d), min(d)::date, max(d)::date FROM t; SELECT count(*) FROM t WHERE d IS NULL;
+                SELECT count(*) FROM t WHERE d < '2032-01-01'"""
+    assert weft(script, *my).rows()[::2] == [["1", "2031-02-28", "2031-02-28"], ["4"], ["1"]]
+    assert weft(script, *my, "--no-pushdown").out == weft(script, *my).out
+    assert 'column "d" of my.t holds a date that does not exist' in weft("SELECT d FROM t", *my).err
+
+
+def test_timestamps_compare_with_any_instant(my_database: Database) -> None:
+    my_database.execute("CREATE TABLE t (at timestamp NULL, KEY (at)); INSERT INTO t VALUES ('2031-01-01'), (NULL)")
+    query = "SELECT count(*) FROM t WHERE at > '1900-01-01' AND at < '2999-01-01' AND at <> 'infinity'"
+    assert weft(query, *attach(my=my_database.url)).rows() == [["1"]]
+
+
+def test_names(my_database: Database) -> None:
+    other = my_database.create(my_database.name + "_other")
+    my_database.execute("CREATE TABLE Mixed AS SELECT 1 AS V; CREATE VIEW `a``'\\b` AS SELECT 2 AS `c``d`")
+    other.execute("CREATE TABLE far AS SELECT 3 AS v")
+    my = attach(my=my_database.url)
+    query = f"""SELECT mixed.v, x."c`d", far.v FROM my.mixed, my."a`'\\b" x, my.{other.name}.far"""
+    assert weft(query, *my).rows() == [["1", "2", "3"]]
+    assert 'did you mean "Mixed"' in weft("SELECT 1 FROM my.mixd", *my).err
+    assert "error[unknown-table]" in weft('SELECT 1 FROM my."🍵"', *my).err
+
+
+def test_text_equality_can_use_the_index(my_database: Database) -> None:
+    my_database.execute("""CREATE TABLE t (s varchar(20), KEY (s));
+                           INSERT INTO t SELECT concat('k', seq) FROM seq_1_to_5000; INSERT INTO t VALUES ('K7'), ('k7 ')""")
+    query, my = "SELECT s FROM t WHERE s = 'k7'", attach(my=my_database.url)
+    assert weft(query, *my).rows() == [["k7"]]
+    request = weft(query, *my, "--explain", "--format=json").json()["plan"]["text"]
+    assert my_database.execute(f"EXPLAIN {request}")[0][3] == "ref"
+
+
+def test_connection_faults_hide_the_password(my_server: Database) -> None:
+    urls = {
+        "Can't connect": Database(free_port()).url,
+        "Access denied": my_server.url.replace(PASSWORD, PASSWORD + "x"),
+        "Unknown database": my_server.url + "x",
+        "write a % as %25": my_server.url.replace(PASSWORD, PASSWORD + "%zz"),
+        "write @ as %40": my_server.url.replace(PASSWORD, "a/" + PASSWORD),
+        "its options are": f"{my_server.url}?{PASSWORD}=1",
+    }
+    for words, url in urls.items():
+        result = weft("SELECT * FROM my.t", *attach(my=url))
+        assert result.status != 0 and words in result.err and '"my"' in result.err and PASSWORD not in result.err
