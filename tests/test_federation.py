@@ -130,6 +130,12 @@ def test_keys_shrink_the_other_requests(sources: list[str], near: str, far: str,
 
 
 @pytest.mark.parametrize("home", HOMES)
+def test_existence_needs_no_duplicates(sources: list[str], home: str) -> None:
+    query = f"SELECT g, g IN (SELECT quantity FROM {home}.items) FROM generate_series(3, 9999) g"
+    assert analyzed(query, sources).moved <= 7
+
+
+@pytest.mark.parametrize("home", HOMES)
 def test_real_key_count_picks_the_method(sources: list[str], home: str) -> None:
     """Nothing tells the planner how many rows pass this filter."""
     query = f"""SELECT o.total FROM generate_series(0, 9999) g JOIN {home}.orders o ON o.id = g

@@ -122,6 +122,15 @@ def test_large_table_is_read_in_ranges_from_one_snapshot(database: Database) -> 
     assert result.rows() == [["13000", "13000", "0"]] and link.peak == 2
 
 
+def test_many_groups_come_from_the_index_without_a_lasting_setting(database: Database) -> None:
+    database.execute("""
+        CREATE UNLOGGED TABLE t AS SELECT generate_series(1, 300000) AS k; CREATE INDEX ON t (k); ANALYZE t;
+        CREATE VIEW hashes AS SELECT current_setting('enable_hashagg') AS setting""")
+    script = """SELECT setting FROM hashes, (SELECT max(n) FROM (SELECT count(*) n FROM t GROUP BY k) g) m;
+                SELECT setting FROM hashes"""
+    assert weft(script, *attach(pg=database.url), "--max-connections=1").rows()[::2] == [["off"], ["on"]]
+
+
 def test_types_that_weft_lacks_read_as_they_print(database: Database) -> None:
     database.execute("""
         CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN small AS numeric(4, 1); CREATE DOMAIN smaller AS small;

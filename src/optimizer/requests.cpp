@@ -22,8 +22,12 @@ class RequestMaker {
     if (const Plan* merged = rules_.enabled(Rule::MergeRequests) ? offer(plan, needed, refusals) : nullptr)
       return merged;
     std::vector<const Plan*> inputs;
-    for (size_t i = 0; i < plan->inputs.size(); ++i)
-      inputs.push_back(rewrite(plan->inputs[i], columns_needed(*plan, i, needed), refusals));
+    for (size_t i = 0; i < plan->inputs.size(); ++i) {
+      const ColumnSet columns = columns_needed(*plan, i, needed);
+      const Plan* distinct =
+          i == 1 && plan->kind == PlanKind::Join ? offer_distinct(plan->to<Join>(), columns) : nullptr;
+      inputs.push_back(distinct ? distinct : rewrite(plan->inputs[i], columns, refusals));
+    }
     return make_.with_inputs(plan, std::move(inputs));
   }
 
@@ -62,6 +66,19 @@ class RequestMaker {
       return rewrite(split, needed);
     give_up_above(*plan, translation.obstacle);
     return nullptr;
+  }
+
+  /// Where only the existence of a right row matters, its duplicates need not be sent.
+  const Plan* offer_distinct(const Join& join, const ColumnSet& columns) {
+    constexpr double kLeastReduction = 2;
+    if (join.outputs_right() || !rules_.enabled(Rule::MergeRequests) || !estimator_.site(*join.right()) ||
+        std::ranges::any_of(join.on + join.test, &Expr::is_volatile) ||
+        std::ranges::any_of(columns, [&](ColumnId id) { return has_spellings(make_.type_of(id)); }))
+      return nullptr;
+    const Plan* distinct = make_.distinct(join.right(), columns);
+    if (kLeastReduction * estimator_.rows_or_guess(*distinct) > estimator_.rows_or_guess(*join.right())) return nullptr;
+    std::vector<Refusal> ignored;
+    return offer(distinct, columns, ignored);
   }
 
   const Plan* fetch(const Plan* plan, const Translation& translation, const std::vector<Refusal>& refusals) {

@@ -158,9 +158,11 @@ std::vector<Session::ResultField> Session::describe(const std::string& sql, Canc
   return fields;
 }
 
-void Session::copy(const std::string& select, CancelToken& cancel, FunctionRef<void(std::string_view)> take) {
-  send(pq_.PQsendQuery(handle_.get(), fmt::format("COPY ({}) TO STDOUT (FORMAT binary)", select).c_str()), cancel);
-  next_result(select, cancel);
+void Session::copy(std::string_view preamble, const std::string& select, CancelToken& cancel,
+                   FunctionRef<void(std::string_view)> take) {
+  const std::string script = fmt::format("{}COPY ({}) TO STDOUT (FORMAT binary)", preamble, select);
+  send(pq_.PQsendQuery(handle_.get(), script.c_str()), cancel);
+  while (pq_.PQresultStatus(next_result(select, cancel).get()) == PGRES_COMMAND_OK) continue;
   for (int size = 0; size != -1;) {
     char* message = nullptr;
     size = pq_.PQgetCopyData(handle_.get(), &message, 1);

@@ -28,7 +28,8 @@ class Session final : public Connection {
   /// The result of one statement, which is not run.
   std::vector<ResultField> describe(const std::string& sql, CancelToken& cancel);
   /// Streams a SELECT in the binary format of COPY. `take` gets each message, and an empty one before each wait.
-  void copy(const std::string& select, CancelToken& cancel, FunctionRef<void(std::string_view)> take);
+  void copy(std::string_view preamble, const std::string& select, CancelToken& cancel,
+            FunctionRef<void(std::string_view)> take);
 
  private:
   using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;

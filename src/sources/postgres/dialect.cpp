@@ -2,6 +2,7 @@
 
 #include "base/time_zone.hpp"
 #include "functions/casts.hpp"
+#include "logical/properties.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft::postgres {
@@ -74,6 +75,20 @@ std::span<const ExactFunction> functions() {
       {"-", {TimestampTz, Interval}, "({0} - {1})"},
   };
   return kFunctions;
+}
+
+/// Whether the node makes very many groups of a whole table, by a column that has an index.
+bool groups_by_index(const Plan& plan) {
+  constexpr double kManyGroups = 250'000;
+  const Aggregate* aggregate = plan.as<Aggregate>();
+  if (!aggregate || aggregate->keys.size() != 1) return false;
+  const Plan* input = plan.input();
+  while (input->kind == PlanKind::Project) input = input->input();
+  const Scan* scan = input->as<Scan>();
+  return scan && std::ranges::any_of(scan->columns, [&](const Scan::Item& item) {
+           return aggregate->keys.contains(item.id) && scan->table->columns()[item.index].is_indexed &&
+                  scan->table->statistics(item.index).distinct > kManyGroups;
+         });
 }
 
 }  // namespace
@@ -169,6 +184,12 @@ Sql PostgresDialect::aggregate(const AggregateCall& call, const std::string& arg
 /// With the default place for NULLs, an index can give the order.
 std::string PostgresDialect::sort_key(const std::string& value, SortOrder order, bool can_be_null) const {
   return Dialect::sort_key(value, order, can_be_null && order.nulls_first != order.descending);
+}
+
+/// The server underrates such counts of groups, and so hashes them and spills, where the index has them in order.
+std::string_view PostgresDialect::preamble(const Plan& fragment) const {
+  return any_node(fragment, [](const Plan& node) { return groups_by_index(node); }) ? "SET LOCAL enable_hashagg = off; "
+                                                                                    : "";
 }
 
 std::string array_text(std::span<const std::string> elements) {

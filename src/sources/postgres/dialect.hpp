@@ -19,6 +19,7 @@ class PostgresDialect final : public Dialect {
   bool has_window_function(const WindowCall& /*call*/, bool /*is_ordered*/) const override { return true; }
   std::string sort_key(const std::string& value, SortOrder order, bool can_be_null) const override;
   Sql key_test(std::span<const std::string> columns, std::span<const ColumnPtr> keys) const override;
+  std::string_view preamble(const Plan& fragment) const override;
 
  private:
   Sql text_of(const Column& values, size_t row) const;

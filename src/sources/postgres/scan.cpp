@@ -131,7 +131,8 @@ class RequestRun {
       });
     };
     RowGatherer rows(context_.batch_rows, pass);
-    session.copy(request_.text_with(context_.keys, range), stop, [&](std::string_view message) { rows.take(message); });
+    session.copy(request_.preamble, request_.text_with(context_.keys, range), stop,
+                 [&](std::string_view message) { rows.take(message); });
     rows.flush();
   }
 

@@ -151,7 +151,8 @@ std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_ir
                       .collation = fmt::format("{} {}", known ? 0 : 1, declared.collation)};
   if (!known) remote.selected = remote.value = type.is_nested() ? "{}::text[]" : "{}::text";
   // Its cast adds a mask that is not printed.
-  if (declared.type == kInet && !is_irregular) remote.selected = remote.value = type.is_nested() ? "{}::text::text[]" : "abbrev({})";
+  if (declared.type == kInet && !is_irregular)
+    remote.selected = remote.value = type.is_nested() ? "{}::text::text[]" : "abbrev({})";
   // Only as it is stored can an array be told to be irregular.
   if (type.is_nested()) remote.value.clear();
   if (type.is_json()) remote.exact = Agreement::None;

@@ -51,7 +51,8 @@ std::optional<Term> CallWriter::window(const WindowCall& call, const ColumnSet& 
   if (call.distinct) return expressions_.refuse("the source has no DISTINCT in a window");
   const Sql sort_keys = writer_.sort_keys(order, rows);
   if (!sort_keys) return std::nullopt;
-  std::optional<Term> term = call.function ? aggregate(call, rows, true) : window_function(call, !sort_keys->empty(), rows);
+  std::optional<Term> term =
+      call.function ? aggregate(call, rows, true) : window_function(call, !sort_keys->empty(), rows);
   if (!term) return std::nullopt;
   std::vector<std::string> keys;
   for (const ColumnId id : partition) {

@@ -61,6 +61,9 @@ class Dialect {
   /// Whether the columns hold one of the rows of `keys`. Nothing if a key has no literal.
   virtual Sql key_test(std::span<const std::string> columns, std::span<const ColumnPtr> keys) const;
 
+  /// Statements to send ahead of the request for a subtree. They change how it is run, and nothing else.
+  virtual std::string_view preamble(const Plan& /*fragment*/) const { return ""; }
+
   /// The term, written so that this use of it gives Weft's answer.
   Sql spell(const Term& term, Use use) const;
 

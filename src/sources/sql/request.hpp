@@ -21,6 +21,7 @@ struct SqlRequest : Request {
   static constexpr char kGapMark = '\0';
 
   std::shared_ptr<const Dialect> dialect;
+  std::string_view preamble;
   std::string form;
   std::vector<Gap> gaps;
   Terms stored;  // the columns of all its scans
