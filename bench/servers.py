@@ -1,7 +1,7 @@
 """TPC-H on three servers, and the peers that read it. Each is started when it is first needed."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,5 +84,6 @@ class Servers:
 
     def peers(self, names: Collection[str]) -> list[Contender]:
         """They take queries whose table names are not qualified."""
-        makers = {"postgres": lambda: self.one_postgres, "fdw": lambda: self.postgres_fdw, "trino": lambda: self.trino}
+        makers: dict[str, Callable[[], Contender]] = {
+            "postgres": lambda: self.one_postgres, "fdw": lambda: self.postgres_fdw, "trino": lambda: self.trino}
         return [make() for name, make in makers.items() if name in names]

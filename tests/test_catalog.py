@@ -19,12 +19,13 @@ def test_version_one_opens_whole() -> None:
     option = f"--catalog={ROOT}/examples/catalog.toml"
     through_view = weft("SELECT * FROM best_city", option, cwd=Path("/")).rows()
     assert through_view == weft("SELECT * FROM revenue ORDER BY revenue DESC LIMIT 1", option).rows() != []
-    assert ["best_city"] in [row[-1:] for row in weft("SELECT table_name FROM information_schema.tables", option).rows()]
+    listing = "SELECT column_name FROM information_schema.columns WHERE table_name = 'best_city'"
+    assert weft(listing, option).rows() == [["city"], ["revenue"]]
 
 
 def test_secret_from_the_environment(database: Database, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     secret = "p@ss/w%rd?&#"
-    database.execute(f"CREATE ROLE {database.name} LOGIN SUPERUSER PASSWORD '{secret}'; CREATE TABLE t AS SELECT 1 AS v")
+    database.execute(f"CREATE ROLE {database.name} LOGIN SUPERUSER PASSWORD '{secret}'; CREATE TABLE t AS SELECT 1 v")
     option = catalog(tmp_path, f"""
         [sources]
         pg = "postgresql://{database.name}:${{SECRET}}@127.0.0.1:{database.port}/{database.name}"

@@ -19,8 +19,8 @@ def folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         for owner in ["server", "stranger"]:
             subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={owner}",
-                            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", f"{owner}.key", "-out", f"{owner}.crt"],
-                           cwd=name, check=True, capture_output=True)
+                            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", f"{owner}.key",
+                            "-out", f"{owner}.crt"], cwd=name, check=True, capture_output=True)
         for path in [Path(name), *Path(name).iterdir()] if postgres.USER else []:
             shutil.chown(path, postgres.USER)
         yield Path(name)
@@ -77,7 +77,8 @@ def test_postgres_tls(pg: postgres.Database, folder: Path) -> None:
 
 
 def test_mysql_tls(my: mariadb.Database, my_server: mariadb.Database, folder: Path) -> None:
-    is_encrypted = "SELECT variable_value <> '' FROM information_schema.session_status WHERE variable_name = 'ssl_cipher'"
+    is_encrypted = """SELECT variable_value <> '' FROM information_schema.session_status
+                      WHERE variable_name = 'ssl_cipher'"""
     verified = f"?ssl-mode=verify_identity&ssl-ca={folder}"
     for options, expected in {"": "1", "?ssl-mode=disabled": "0", f"{verified}/server.crt": "1"}.items():
         assert ask(my.url + options, is_encrypted).rows() == [[expected]]

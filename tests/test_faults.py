@@ -51,7 +51,8 @@ def in_postgres(database: postgres.Database) -> Server:
 
 def in_mariadb(database: mariadb.Database) -> Server:
     database.execute("""CREATE VIEW stream AS SELECT seq AS n FROM seq_1_to_100000000000;
-                        CREATE VIEW slow AS SELECT sleep(1000) AS n FROM seq_1_to_2; CREATE TABLE small AS SELECT 1 AS n""")
+                        CREATE VIEW slow AS SELECT sleep(1000) AS n FROM seq_1_to_2;
+                        CREATE TABLE small AS SELECT 1 AS n""")
     return Server(database, "SELECT id FROM information_schema.processlist WHERE db = database() AND "
                   "id <> connection_id()", "command = 'Execute'", "KILL {}")
 
@@ -131,7 +132,8 @@ def test_time_limits(one: Server, option: str) -> None:
 
 def test_server_that_never_greets(one: Server) -> None:
     with proxy(one.database.port, fault="stall") as link:
-        result = weft("SELECT * FROM db.small", *attach(db=replace(one.database, port=link.port).url + "?connect_timeout=1"))
+        url = replace(one.database, port=link.port).url
+        result = weft("SELECT * FROM db.small", *attach(db=f"{url}?connect_timeout=1"))
     check_failure(result.status, result.err)
     assert "no answer within 1 s" in result.err
 

@@ -65,7 +65,7 @@ def analyzed(query: str, sources: list[str]) -> Outcome:
 
 @pytest.mark.parametrize("home", HOMES)
 @pytest.mark.parametrize("query", [
-    "SELECT c.city, o.total FROM db.customers c JOIN db.orders o ON o.customer = c.id WHERE c.city = 'Oslo' AND o.id < 9",
+    "SELECT city, total FROM db.customers c JOIN db.orders o ON o.customer = c.id WHERE c.city = 'Oslo' AND o.id < 9",
     "SELECT c.id, o.id FROM db.customers c LEFT JOIN db.orders o ON o.customer = c.id AND o.total > 70 WHERE c.id < 9",
     "SELECT id FROM db.customers c WHERE EXISTS (SELECT FROM db.orders WHERE customer = c.id AND total > 76)",
     "SELECT id FROM db.customers c WHERE NOT EXISTS (SELECT FROM db.orders WHERE customer = c.id)",
@@ -115,10 +115,10 @@ def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
     ("SELECT o.id FROM near.customers c JOIN far.orders o ON o.customer = c.id WHERE c.tier = 7", 110),
     ("SELECT o.id FROM near.customers c LEFT JOIN far.orders o ON o.customer = c.id WHERE c.tier = 5", 110),
     ("SELECT id FROM near.customers WHERE tier = 5 AND id IN (SELECT customer FROM far.orders)", 110),
-    ("SELECT id FROM near.customers c WHERE tier = 5 AND NOT EXISTS (SELECT FROM far.orders WHERE customer = c.id)", 110),
+    ("SELECT id FROM near.customers c WHERE tier = 5 AND NOT EXISTS (SELECT FROM far.orders WHERE customer = c.id)",
+     110),
     ("SELECT id, id NOT IN (SELECT customer FROM far.orders) FROM near.customers WHERE tier = 5", 120),
-    ("SELECT o.id FROM near.customers c JOIN far.orders o ON (o.customer, o.tier) = (c.id, c.tier) WHERE c.id % 250 = 1",
-     1040),
+    ("SELECT o.id FROM near.customers c JOIN far.orders o ON (customer, o.tier) = (c.id, c.tier) WHERE c.id < 4", 44),
     ("""SELECT i.id FROM near.customers c JOIN far.orders o ON o.customer = c.id JOIN near.items i ON i.of_order = o.id
         WHERE c.tier = 8""", 310),
     ("""SELECT s FROM near.customers c JOIN (SELECT customer, sum(total) s FROM far.orders GROUP BY 1) o
@@ -144,11 +144,13 @@ def test_real_key_count_picks_the_method(sources: list[str], home: str) -> None:
     assert (few["keys"], few["rows"]) == (10, 10) and (many.get("keys", 0), many["rows"]) == (0, 9000)
 
 
-@pytest.mark.parametrize("condition, is_enough", [("true", True), ("c.city = 'Oslo'", True), ("c.id::text < '1'", False)])
+@pytest.mark.parametrize("condition, is_enough", [
+    ("true", True), ("c.city = 'Oslo'", True), ("c.tier + c.id > 198", False),
+])
 def test_first_rows_of_a_join(sources: list[str], condition: str, is_enough: bool) -> None:
     outcome = analyzed(f"""SELECT o.id, c.city FROM pg.orders o JOIN my.customers c ON c.id = o.customer
                            WHERE {condition} ORDER BY o.id DESC LIMIT 5""", sources)
-    assert not is_enough or ("LIM-006" in outcome.rules and outcome.moved < 400)
+    assert "LIM-006" in outcome.rules and (outcome.moved < 400) == is_enough
 
 
 @pytest.mark.parametrize("home, native", [
@@ -157,7 +159,8 @@ def test_first_rows_of_a_join(sources: list[str], condition: str, is_enough: boo
     ("lite", "SELECT id, city LIKE 'O%' AS is_oslo FROM [customers] WHERE id < 2"),
 ])
 def test_native_query(sources: list[str], home: str, native: str) -> None:
-    query = f"SELECT count(*), min(is_oslo::integer) FROM query('{home}', $${native}$$) q JOIN pg.orders ON customer = q.id"
+    query = f"""SELECT count(*), min(is_oslo::integer) FROM query('{home}', $${native}$$) q
+                JOIN pg.orders ON customer = q.id"""
     assert weft(query, *sources).rows() == [["20", "1"]]
 
 

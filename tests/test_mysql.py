@@ -48,7 +48,7 @@ TYPES: list[tuple[str, str, str, Any]] = [
 def test_every_type(my_database: Database) -> None:
     columns = ", ".join(f"c{i} {declared} NULL" for i, (declared, *_) in enumerate(TYPES))
     values = ", ".join(value for _, value, *_ in TYPES)
-    my_database.execute(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values}), ({', '.join(['NULL'] * len(TYPES))})")
+    my_database.execute(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values}); INSERT INTO t VALUES ()")
     my = attach(my=my_database.url)
     assert [row[1] for row in weft("DESCRIBE my.t", *my).rows()] == [name for _, _, name, _ in TYPES]
     full, empty = weft("SELECT * FROM my.t", *my, "--format=json").json()
@@ -92,7 +92,8 @@ def test_names(my_database: Database) -> None:
 
 def test_text_equality_can_use_the_index(my_database: Database) -> None:
     my_database.execute("""CREATE TABLE t (s varchar(20), KEY (s));
-                           INSERT INTO t SELECT concat('k', seq) FROM seq_1_to_5000; INSERT INTO t VALUES ('K7'), ('k7 ')""")
+                           INSERT INTO t SELECT concat('k', seq) FROM seq_1_to_5000;
+                           INSERT INTO t VALUES ('K7'), ('k7 ')""")
     query, my = "SELECT s FROM t WHERE s = 'k7'", attach(my=my_database.url)
     assert weft(query, *my).rows() == [["k7"]]
     request = weft(query, *my, "--explain", "--format=json").json()["plan"]["text"]

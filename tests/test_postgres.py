@@ -136,8 +136,9 @@ def test_types_that_weft_lacks_read_as_they_print(database: Database) -> None:
         CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN small AS numeric(4, 1); CREATE DOMAIN smaller AS small;
         CREATE TYPE pair AS (a integer, b text);
         CREATE TABLE t AS SELECT 'sad'::mood a, '{glad}'::mood[] b, 1.5::smaller c, (1, 'x y')::pair d, '::1'::inet e,
-            '{10.0.0.1}'::inet[] f, '[1,3)'::int4range g, '(1,2)'::point h, B'101' i, '12:00+02'::timetz j, '<a/>'::xml k,
-            'infinity'::date l, '-infinity'::timestamp m, 'NaN'::numeric n, '{{1,NULL}}'::integer[] o""")
+            '{10.0.0.1}'::inet[] f, '[1,3)'::int4range g, '(1,2)'::point h, B'101' i, '12:00+02'::timetz j,
+            '<a/>'::xml k, 'infinity'::date l, '-infinity'::timestamp m, 'NaN'::numeric n,
+            '{{1,NULL}}'::integer[] o""")
     with database.connect() as connection, connection.cursor().copy("COPY t TO STDOUT (FORMAT csv, HEADER)") as copy:
         printed = b"".join(copy).decode()
     assert weft("SELECT * FROM t", *attach(pg=database.url)).checked() == printed

@@ -78,6 +78,8 @@ void Binder::look_up_tables(const Node& statement) {
   for (const PgQuery__RangeVar* name : tables_named_in(statement)) {
     if (syntax_.file_at(name->location)) continue;
     std::vector<Identifier> path = path_of(*name);
+    const bool lists_columns = path.size() == 2 && path[0].text == "information_schema" && path[1].text == "columns";
+    if (lists_columns && !statement_.only_describes) describe_views();
     if (!local_relation(path) && !statement_.tables.contains(key_of(path))) wanted.emplace(key_of(path), path);
   }
   std::vector<TablePath> paths;

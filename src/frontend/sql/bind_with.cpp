@@ -180,4 +180,21 @@ Query Binder::use_view(const LocalObject& view, Span span) {
   }
 }
 
+/// The views of a catalog file have no columns until those are asked for. One that cannot be bound is left without.
+void Binder::describe_views() {
+  for (auto [name, view] : std::map(catalog_.local().objects())) {
+    if (view.kind != LocalObject::Kind::View || !view.columns.empty()) continue;
+    PlanFactory make;
+    Statement apart{catalog_, statement_.parameters, make, cancel_};
+    apart.only_describes = true;
+    try {
+      for (const ResultColumn& column : Binder(syntax_, apart).use_view(view, {}).columns)
+        view.columns.push_back({column.name, make.type_of(column.id)});
+      catalog_.local().put(std::move(view));
+    } catch (const Error&) {
+      cancel_.check();
+    }
+  }
+}
+
 }  // namespace weft::sql

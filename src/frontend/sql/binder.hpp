@@ -25,6 +25,7 @@ class Binder {
     std::set<std::string> open_views;  // that are being bound
     size_t view_depth = 0;
     size_t queries_bound = 0;
+    bool only_describes = false;
   };
 
   Binder(const Syntax& syntax, Statement& statement, const LocalObject* view = nullptr)
@@ -97,6 +98,7 @@ class Binder {
   Query use_common_table(const CommonTable& table);
   Query bind_view(const PgQuery__ViewStmt& view);
   Query use_view(const LocalObject& view, Span span);
+  void describe_views();
 
   // bind_query.cpp: VALUES and set operations.
   Query bind_query(const Node& node, Block* outer);

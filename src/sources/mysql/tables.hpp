@@ -3,7 +3,7 @@
 #include <map>
 
 #include "sources/mysql/connection.hpp"
-#include "sources/sql/pool.hpp"
+#include "sources/sql/server_source.hpp"
 
 namespace weft::mysql {
 

@@ -2,7 +2,7 @@
 
 #include "sources/odbc/values.hpp"
 #include "sources/sql/batch_builder.hpp"
-#include "sources/sql/pool.hpp"
+#include "sources/sql/server_source.hpp"
 
 namespace weft::odbc {
 namespace {
@@ -50,18 +50,19 @@ class OdbcSource final : public ServerSource<Session> {
   OdbcSource(std::string name, std::string connection_string)
       : ServerSource(std::move(name), kProfile, std::move(connection_string)) {}
 
-  std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) override {
-    std::vector<TablePtr> tables(paths.size());
-    with_session({cancel}, [&](Session& session) {
-      for (size_t i = 0; i < paths.size(); ++i)
-        tables[i] = paths[i].size() <= 2 ? load_table(paths[i], session, cancel) : nullptr;
-    });
+ private:
+  std::shared_ptr<Dialect> dialect_of(const Session& /*session*/) const override {
+    return std::make_shared<CautiousDialect>();
+  }
+
+  std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) override {
+    std::vector<TablePtr> tables;
+    for (const TablePath path : paths) tables.push_back(path.size() <= 2 ? load_table(path, session, cancel) : nullptr);
     return tables;
   }
 
-  std::vector<std::string> table_names(CancelToken& cancel) override {
-    std::vector<Name> all;
-    with_session({cancel}, [&](Session& session) { all = names_like(std::nullopt, session, cancel); });
+  std::vector<std::string> all_names(Session& session, CancelToken& cancel) override {
+    const std::vector<Name> all = names_like(std::nullopt, session, cancel);
     std::unordered_map<std::string, size_t> uses;
     for (const Name& name : all) ++uses[name.table];
     std::vector<std::string> names;
@@ -69,31 +70,23 @@ class OdbcSource final : public ServerSource<Session> {
     return names;
   }
 
-  TablePtr native_query(const std::string& text, CancelToken& cancel) override {
+  TablePtr result_of(const std::string& query, Session& session, CancelToken& cancel) override {
     const auto table =
-        std::make_shared<RemoteTable>(*this, "query", without_semicolon(text), RemoteTable::Kind::Statement);
+        std::make_shared<RemoteTable>(*this, "query", without_semicolon(query), RemoteTable::Kind::Statement);
     if (!looks_like_query(table->sql()))
       throw not_a_query(*this).hint("over ODBC, it must start with SELECT or WITH, and hold no semicolon");
-    with_session({cancel}, [&](Session& session) { add_columns(*table, table->sql(), session, cancel); });
+    add_columns(*table, table->sql(), session, cancel);
     if (table->columns().empty()) throw not_a_query(*this);
     return table;
   }
 
-  Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) override {
-    return translate_to_sql(fragment, needed, dialect_, make);
+  void run(const SqlRequest& request, const ReadContext& context, const ThreadedSource::Deliver& deliver) override {
+    BatchBuilder batches(request, context, deliver);
+    with_session({context.stop, context.is_awaited, [&] { return batches.has_delivered(); }},
+                 [&](Session& session) { read_rows(request, session, context, batches); });
+    batches.flush();
   }
 
-  std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override {
-    return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
-      BatchBuilder batches(static_cast<const SqlRequest&>(request), context, deliver);
-      with_session({context.stop, context.is_awaited, [&] { return batches.has_delivered(); }}, [&](Session& session) {
-        read_rows(static_cast<const SqlRequest&>(request), session, context, batches);
-      });
-      batches.flush();
-    });
-  }
-
- private:
   TablePtr load_table(TablePath path, Session& session, CancelToken& cancel) {
     std::optional<Name> name = meant_by(path, names_like(path.back().text, session, cancel));
     if (!name) name = meant_by(path, names_like(std::nullopt, session, cancel));
@@ -132,8 +125,6 @@ class OdbcSource final : public ServerSource<Session> {
       batches.end_row(bytes);
     }
   }
-
-  std::shared_ptr<Dialect> dialect_ = std::make_shared<CautiousDialect>();
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "catalog/threaded_source.hpp"
 #include "sources/postgres/connection.hpp"
 #include "sources/postgres/wire.hpp"
-#include "sources/sql/pool.hpp"
+#include "sources/sql/server_source.hpp"
 
 namespace weft::postgres {
 

@@ -5,7 +5,6 @@
 
 #include "base/function_ref.hpp"
 #include "sources/sql/connection.hpp"
-#include "sources/sql/translate.hpp"
 
 namespace weft {
 
@@ -46,31 +45,6 @@ class Pool {
   SourceLimits limits_;
   std::vector<std::unique_ptr<Connection>> idle_;
   size_t lent_ = 0;
-};
-
-/// A database server, whose connections are `Session`s.
-template <class Session>
-class ServerSource : public SqlSource {
- public:
-  /// A session is made from the source's name, the `address` and a token.
-  template <class Address>
-  ServerSource(std::string name, const SourceProfile& profile, Address address)
-      : SqlSource(std::move(name), profile), pool_([this, address = std::move(address)](CancelToken& cancel) {
-          return std::make_unique<Session>(this->name(), address, cancel);
-        }) {}
-
-  void set_limits(const SourceLimits& limits) final { pool_.set_limits(limits); }
-  bool is_busy() const final { return pool_.is_busy(); }
-
-  void with_session(const Pool::Claim& claim, FunctionRef<void(Session&)> use) {
-    pool_.lend(claim, [&](Connection& connection) { use(static_cast<Session&>(connection)); });
-  }
-  void with_spare_session(CancelToken& cancel, FunctionRef<void(Session&)> use) {
-    pool_.lend_spare(cancel, [&](Connection& connection) { use(static_cast<Session&>(connection)); });
-  }
-
- private:
-  Pool pool_;
 };
 
 }  // namespace weft

@@ -88,7 +88,9 @@ class Aggregates(Expressions):
             """PostgreSQL 15 loses rows where it stops a window early: for a comparison with an outer column, and for a
             count that it takes to be constant or to grow, as one with an exclusion or of ROWS without an order."""
             is_exposed = scope.outer or "EXCLUDE" in str(value) or ("ROWS" in total and "ORDER BY" not in total)
-            return replace(value, template=f"({value.template} + 0)") if is_exposed and value.kind == "integer" else value
+            if is_exposed and value.kind == "integer":
+                return replace(value, template=f"({value.template} + 0)")
+            return value
 
         return scope, [shielded(call(kind)) for kind in types]
 
