@@ -76,12 +76,25 @@ def test_postgres_tls(pg: postgres.Database, folder: Path) -> None:
     assert "certificate verify failed" in ask(f"{url}/stranger.crt").err
 
 
-def test_mysql_tls(my: mariadb.Database, my_server: mariadb.Database, folder: Path) -> None:
+def test_mysql_tls(my: mariadb.Database, my_server: mariadb.Database, folder: Path, home: Path) -> None:
     is_encrypted = """SELECT variable_value <> '' FROM information_schema.session_status
                       WHERE variable_name = 'ssl_cipher'"""
     verified = f"?ssl-mode=verify_identity&ssl-ca={folder}"
     for options, expected in {"": "1", "?ssl-mode=disabled": "0", f"{verified}/server.crt": "1"}.items():
         assert ask(my.url + options, is_encrypted).rows() == [[expected]]
     assert "certificate" in ask(f"{my.url}{verified}/stranger.crt").err
-    for options in ["?ssl-mode=required", f"{verified}/server.crt"]:
+    for options in ["?ssl-mode=required", f"{verified}/server.crt", f"?ssl-ca={folder}/server.crt"]:
         assert 'cannot connect to source "db"' in ask(my_server.url + options).err
+    (home / ".my.cnf").write_text(f"[client]\nssl-ca={folder}/stranger.crt\nssl-verify-server-cert\n")
+    assert "certificate" in ask(my.url).err
+    (home / ".my.cnf").write_text(f"[client]\nssl-ca={folder}/server.crt\nssl-verify-server-cert\n")
+    assert ask(my.url, is_encrypted).rows() == [["1"]] and 'cannot connect to source "db"' in ask(my_server.url).err
+
+
+@pytest.mark.parametrize("option", [
+    "--attach=x=Driver=SQLite3;Pwd={}", "--attach=x=Password={};Uid=u", "--attach=x=postgresql:/u:{}@host/db",
+    "--attach=x=u:{}@host/db", "--atach=x=odbc:Uid=u;PWD={}",
+])
+def test_mistyped_address_hides_the_password(option: str) -> None:
+    result = weft("SELECT * FROM x.t", option.format(PASSWORD))
+    assert result.status != 0 and result.err and PASSWORD not in result.err

@@ -5,8 +5,10 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import pymysql
 import pytest
 
 from harness import mariadb, postgres
@@ -29,9 +31,16 @@ class Server:
         return len(self.database.execute(f"{self.others} AND {self.is_running}"))
 
     def kill_sessions(self) -> None:
-        for session, in self.database.execute(self.others):
-            self.database.execute(self.kill.format(session))
-        wait_until(lambda: not self.database.execute(self.others))
+        """Also the one in which Weft may try again."""
+        def are_gone() -> bool:
+            time.sleep(0.2)
+            sessions = self.database.execute(self.others)
+            for session, in sessions:
+                with suppress(pymysql.OperationalError):  # it has just ended
+                    self.database.execute(self.kill.format(session))
+            return not sessions
+
+        wait_until(are_gone)
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -74,7 +83,7 @@ def start(query: str, *options: str) -> subprocess.Popen:
 
 
 def check_failure(status: int, err: str) -> None:
-    assert status == 1 and 'source "db"' in err and PASSWORD not in err
+    assert status == 1 and 'source "db"' in err and PASSWORD not in err and ": \n" not in err
 
 
 # The stream is read while the other server is at work.
@@ -99,6 +108,15 @@ def test_session_killed_in_mid_result(one: Server, bystander: Server) -> None:
     check_failure(process.returncode, err)
     assert out == ""
     wait_until(lambda: bystander.count_running() == 0)
+
+
+def test_lost_request_is_noticed_before_its_turn(one: Server, bystander: Server) -> None:
+    query = "SELECT n FROM other.slow UNION ALL SELECT n FROM db.slow"
+    with start(query, *attach(db=one.database.url, other=bystander.database.url)) as process:
+        wait_until(lambda: one.count_running() == bystander.count_running() == 1)
+        one.kill_sessions()
+        _, err = process.communicate(timeout=30)
+    check_failure(process.returncode, err)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])

@@ -86,6 +86,16 @@ def test_one_source_gets_one_request(sources: list[str], home: str, query: str) 
     assert len(outcome.requests) == 1 and outcome.moved == len(weft(query, *sources).rows())
 
 
+@pytest.mark.parametrize("query", [
+    "SELECT count(*) FROM pg.orders a JOIN pg.orders b ON b.id = a.id + 1",
+    "SELECT count(b.id) FROM pg.orders a LEFT JOIN pg.orders b ON b.id - 1 = a.id * 2",
+    "SELECT count(*) FROM pg.orders a WHERE NOT EXISTS (SELECT FROM pg.orders b WHERE b.id = a.id + 1)",
+])
+def test_key_that_can_fail_is_still_a_key(sources: list[str], query: str) -> None:
+    request, = analyzed(query, sources).requests
+    assert request["rows"] == 1 and "1 = 1" not in request["text"]
+
+
 def test_product_is_not_merged(sources: list[str]) -> None:
     outcome = analyzed("SELECT * FROM pg.digits a, pg.customers b WHERE b.id < 3", sources)
     assert outcome.moved == 13 and "every pair" in str(outcome.requests)
@@ -113,6 +123,7 @@ def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
 @pytest.mark.parametrize("near, far", [("pg", "my"), ("my", "lite"), ("lite", "pg")])
 @pytest.mark.parametrize("query, most", [
     ("SELECT o.id FROM near.customers c JOIN far.orders o ON o.customer = c.id WHERE c.tier = 7", 110),
+    ("SELECT o.id FROM near.customers c JOIN far.orders o ON o.id = c.id + 1 WHERE c.tier = 7", 20),
     ("SELECT o.id FROM near.customers c LEFT JOIN far.orders o ON o.customer = c.id WHERE c.tier = 5", 110),
     ("SELECT id FROM near.customers WHERE tier = 5 AND id IN (SELECT customer FROM far.orders)", 110),
     ("SELECT id FROM near.customers c WHERE tier = 5 AND NOT EXISTS (SELECT FROM far.orders WHERE customer = c.id)",

@@ -112,3 +112,40 @@ def test_connection_faults_hide_the_password(my_server: Database) -> None:
     for words, url in urls.items():
         result = weft("SELECT * FROM my.t", *attach(my=url))
         assert result.status != 0 and words in result.err and '"my"' in result.err and PASSWORD not in result.err
+
+
+@pytest.mark.parametrize("setup, query, expected", [
+    ("""CREATE TABLE t (id int, s varchar(9)); INSERT INTO t VALUES (1, 'a'), (2, 'A'), (3, 'a ');
+        CREATE TABLE u (s varchar(9)); INSERT INTO u VALUES ('a')""",
+     "SELECT id FROM t WHERE NOT EXISTS (SELECT FROM u WHERE u.s = t.s) ORDER BY id", ["2", "3"]),
+    ("CREATE TABLE t (id int, x double); INSERT INTO t VALUES (1, 1e20), (2, 1), (3, 1)",
+     "SELECT sum(x) OVER (ORDER BY id ROWS 1 PRECEDING) FROM t ORDER BY id DESC LIMIT 1", ["2"]),
+    ("CREATE TABLE t (s varchar(9) COLLATE utf8mb4_nopad_bin, KEY (s)); INSERT INTO t VALUES ('ab'), ('a😀'), ('b')",
+     "SELECT count(*) FROM t WHERE s LIKE 'a%'", ["2"]),
+    ("CREATE TABLE t (s char(4) COLLATE utf8mb4_nopad_bin, KEY (s)); INSERT INTO t VALUES ('a'), ('a\\t')",
+     "SELECT count(*) FROM t WHERE s > 'a'", ["1"]),
+    ("CREATE VIEW t AS SELECT seq AS id, CAST(seq AS SIGNED) / 7 AS r FROM seq_1_to_3",
+     "SELECT id FROM t WHERE r = 0.2857", ["2"]),
+    ("CREATE TABLE t (i bigint, d date); INSERT INTO t VALUES (NULL, '2031-01-01'), (NULL, '2031-01-01')",
+     "SELECT count(*) FROM t a LEFT JOIN LATERAL (SELECT a.i FROM t WHERE d IS NOT DISTINCT FROM a.d) b ON a.i = b.i",
+     ["2"]),
+    ("CREATE TABLE t (i int)", "SELECT coalesce(sum(NULL::integer), 1) FROM t UNION SELECT i FROM t", ["1"]),
+], ids=["subquery cache", "moving sum", "prefix in an index", "padding", "hidden digits", "NULL key", "typed NULL"])
+def test_shortcuts_of_the_server_change_no_answer(my_database: Database, setup: str, query: str,
+                                                  expected: list[str]) -> None:
+    my_database.execute(setup)
+    for options in [[], ["--no-pushdown"]]:
+        assert weft(query, *attach(my=my_database.url), *options).rows() == [[value] for value in expected]
+
+
+@pytest.mark.parametrize("declared, value", [("double", "1e308"), ("decimal(38)", "9" * 38)])
+def test_sum_overflows_in_either_place(my_database: Database, declared: str, value: str) -> None:
+    my_database.execute(f"CREATE TABLE t (x {declared}); INSERT INTO t VALUES ({value}), ({value})")
+    for options in [[], ["--no-pushdown"]]:
+        assert "error[overflow]" in weft("SELECT sum(x) FROM t", *attach(my=my_database.url), *options).err
+
+
+def test_sample_spans_the_widest_keys(my_database: Database) -> None:
+    my_database.execute(f"""CREATE TABLE t (id bigint PRIMARY KEY); INSERT INTO t SELECT seq FROM seq_1_to_3000;
+                            INSERT INTO t VALUES ({-2 ** 63}), ({2 ** 63 - 1}); ANALYZE TABLE t""")
+    assert "Request my" in weft("SELECT * FROM t WHERE id < 9", *attach(my=my_database.url), "--explain").checked()

@@ -2,12 +2,14 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from harness.postgres import PASSWORD, Database
 from harness.process import attach, weft
+from harness.proxy import proxy
 
 
 def address(database: Database, password: str = PASSWORD) -> str:
@@ -58,3 +60,16 @@ def test_faults_name_the_source_and_hide_the_password(database: Database) -> Non
     for url in [address(database, PASSWORD + "x"), f"odbc:Driver=Missing;Pwd={PASSWORD}"]:
         result = weft("SELECT * FROM db.t", *attach(db=url))
         assert result.status == 1 and 'cannot connect to source "db"' in result.err and PASSWORD not in result.err
+
+
+def test_native_query_runs_read_only(database: Database) -> None:
+    database.execute("CREATE SEQUENCE s")
+    assert "read-only" in weft("SELECT * FROM query('db', $$SELECT nextval('s')$$)", *attach(db=address(database))).err
+
+
+@pytest.mark.parametrize("after, option", [(0, "--timeout=1s"), (300_000, "--source-timeout=1s")])
+def test_driver_that_hangs_is_left_behind(database: Database, after: int, option: str) -> None:
+    database.execute("CREATE VIEW v AS SELECT generate_series(1, 100000) AS n")
+    with proxy(database.port, fault="stall", after=after) as link:
+        result = weft("SELECT sum(n) FROM db.v", *attach(db=address(replace(database, port=link.port))), option)
+    assert result.status == 1 and "error[timeout]" in result.err and 'source "db"' in result.err

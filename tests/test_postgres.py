@@ -142,3 +142,16 @@ def test_types_that_weft_lacks_read_as_they_print(database: Database) -> None:
     with database.connect() as connection, connection.cursor().copy("COPY t TO STDOUT (FORMAT csv, HEADER)") as copy:
         printed = b"".join(copy).decode()
     assert weft("SELECT * FROM t", *attach(pg=database.url)).checked() == printed
+
+
+def test_user_without_access_to_statistics(database: Database) -> None:
+    database.execute(f"""CREATE ROLE {database.name} LOGIN PASSWORD '{PASSWORD}'; CREATE TABLE t AS SELECT 1 AS v;
+                         GRANT SELECT ON t TO public; REVOKE SELECT ON pg_stats FROM public""")
+    url = database.url.replace("//postgres:", f"//{database.name}:")
+    assert weft("SELECT v FROM t", *attach(pg=url)).rows() == [["1"]]
+
+
+def test_native_query_commits_nothing(database: Database) -> None:
+    """Before version 16, a read-only transaction can make a large object."""
+    weft("SELECT * FROM query('pg', 'SELECT lo_create(0)')", *attach(pg=database.url))
+    assert database.execute("SELECT count(*) FROM pg_largeobject_metadata") == [(0,)]

@@ -88,3 +88,19 @@ def test_deep_condition_stays_in_weft(tmp_path: Path) -> None:
 def test_long_union_reads_one_table_at_a_time(tmp_path: Path) -> None:
     lite = source(tmp_path, "CREATE TABLE t (v INTEGER); INSERT INTO t VALUES (1), (2)")
     assert weft(f"SELECT sum(v) FROM ({' UNION ALL '.join(['TABLE t'] * 1000)}) u", *lite).rows() == [["3000"]]
+
+
+def test_equal_decimals_of_different_scales_join(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (k int, pay decimal(9, 2)); INSERT INTO t VALUES (1, 10), (1, 10), (2, 7)")
+    assert weft("SELECT count(*) FROM t WHERE pay IN (SELECT avg(pay) FROM t GROUP BY k)", *lite).rows() == [["3"]]
+
+
+def test_filter_does_not_pass_over_a_value_that_does_not_fit(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (i integer); INSERT INTO t VALUES (1), ('')")
+    assert 'column "i" of lite.t' in weft("SELECT count(*) FROM t WHERE i = 1", *lite).err
+
+
+def test_broken_view_hides_no_other_columns(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (a int); CREATE VIEW broken AS SELECT * FROM gone")
+    result = weft("SELECT column_name FROM information_schema.columns", *lite)
+    assert result.rows() == [["a"]] and "lite.broken" in result.err

@@ -173,10 +173,14 @@ std::string without_passwords(std::string_view text) {
     const size_t at = safe.rfind('@', word_end(url, " \n"));
     if (at != std::string::npos && colon < at) safe.replace(colon + 1, at - colon - 1, "***");
   }
-  constexpr std::string_view kOption = "password=";
-  for (size_t option = safe.find(kOption); option != std::string::npos; option = safe.find(kOption, option + 1)) {
-    const size_t value = option + kOption.size();
-    safe.replace(value, word_end(value, "& \n") - value, "***");
+  for (const std::string_view option : {"password=", "pwd="}) {
+    const auto is_same = [](char a, char b) { return to_lower(a) == b; };
+    for (size_t value = 0; value < safe.size();) {
+      const auto found = std::ranges::search(std::string_view(safe).substr(value), option, is_same);
+      if (found.empty()) break;
+      value = static_cast<size_t>(found.end() - safe.data());
+      safe.replace(value, word_end(value, safe[value] == '{' ? "\n" : "&; \n") - value, "***");
+    }
   }
   return safe;
 }

@@ -45,7 +45,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string quote(std::string_view text, char mark);
 /// The text with control characters and broken UTF-8 replaced, so that it is safe in a message.
 std::string printable(std::string_view text);
-/// The text with stars for the password of any URL in it.
+/// The text with stars for the password of any URL or connection string in it.
 std::string without_passwords(std::string_view text);
 /// The first `limit` characters, printable.
 std::string abbreviate(std::string_view text, size_t limit = 60);

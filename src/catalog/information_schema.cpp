@@ -108,8 +108,9 @@ Listing list_columns(Catalog& catalog, CancelToken& cancel) {
     try {
       if (!view) columns = columns_of(source, name, cancel);
     } catch (const Error& failure) {
-      // One file that cannot be read must not hide the columns of all the others.
-      if (failure.kind() != ErrorKind::BadData && failure.kind() != ErrorKind::AmbiguousName) throw;
+      // One table that cannot be read must not hide the columns of all the others.
+      const ErrorKind kind = failure.kind();
+      if (kind != ErrorKind::BadData && kind != ErrorKind::AmbiguousName && kind != ErrorKind::Source) throw;
       listing.warn(
           fmt::format("the columns of {}.{} are left out: {}", source.name(), printable(name), failure.message()));
     }

@@ -50,6 +50,8 @@ struct ReadContext {
   size_t threads = 1;
   /// Set if the request starts ahead of its turn. Until this is true, it must leave room for one whose turn it is.
   std::function<bool()> is_awaited;
+  /// If it is set, it is told of a failure at once, and not only when the rows before it have been read.
+  std::function<void(const std::exception_ptr&)> on_failure;
 };
 
 /// The start of a pipeline: rows in morsels, which readers on several threads claim in order.

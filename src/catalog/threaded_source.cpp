@@ -15,6 +15,7 @@ ThreadedSource::ThreadedSource(const ReadContext& context, std::function<void(co
           produce([this](Decode decode) { deliver(std::move(decode)); });
         } catch (...) {
           failure = std::current_exception();
+          if (context_.on_failure && !context_.stop.cancelled()) context_.on_failure(failure);
         }
         {
           const std::lock_guard lock(mutex_);

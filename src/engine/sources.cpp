@@ -1,5 +1,7 @@
 #include "engine/sources.hpp"
 
+#include <filesystem>
+
 #include "sources/files/file_source.hpp"
 #include "sources/mysql/mysql_source.hpp"
 #include "sources/odbc/odbc_source.hpp"
@@ -32,7 +34,10 @@ std::unique_ptr<Source> make_source(std::string name, std::string address) {
   }
   // The rest of an address that is not a path may hold a password.
   const size_t scheme_end = address.find("://");
-  if (scheme_end == std::string::npos && address.find("password=") == std::string::npos) {
+  const bool has_user = address.find('@', address.find(':')) != std::string::npos;
+  std::error_code ignored;
+  if (std::filesystem::exists(address, ignored) ||
+      (scheme_end == std::string::npos && !has_user && without_passwords(address) == address)) {
     return std::make_unique<FileSource>(std::move(name), std::move(address));
   }
   throw error(ErrorKind::Unsupported, "source \"{}\" has an unknown kind of address{}", printable(name),

@@ -19,6 +19,17 @@ void find_requests(const PhysicalNode& node, std::vector<const PhysicalNode*>& f
   }
 }
 
+/// Any other failure may be in rows that turn out not to be wanted.
+bool is_lost_connection(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error.kind() == ErrorKind::Connection;
+  } catch (...) {
+    return false;
+  }
+}
+
 }  // namespace
 
 /// A request that is made before a pipeline is there to read it.
@@ -28,7 +39,11 @@ class Fetcher::EarlyRequest {
       : rows_(fetcher.start(node, {.stop = stop_,
                                    .wake = [this] { wake(); },
                                    .batch_rows = fetcher.context_.batch_rows,
-                                   .is_awaited = [this] { return is_awaited_.load(); }})) {}
+                                   .is_awaited = [this] { return is_awaited_.load(); },
+                                   .on_failure =
+                                       [&statement = fetcher.context_.cancel](const std::exception_ptr& failure) {
+                                         if (is_lost_connection(failure)) statement.cancel(failure);
+                                       }})) {}
   EarlyRequest(const EarlyRequest&) = delete;
   EarlyRequest& operator=(const EarlyRequest&) = delete;
   ~EarlyRequest() { abandon(); }

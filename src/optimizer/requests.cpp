@@ -153,12 +153,11 @@ class RequestMaker {
     constexpr double kMostHashedForMark = 50'000;
     const bool is_hashable =
         join.type != JoinType::Mark || (right_rows <= kMostHashedForMark && (join.on.empty() || join.test.empty()));
-    const auto is_key = [&](const Expr* test) {
-      return test->calls("=") && test->movable() && as_equality(*test, left, right);
-    };
+    const auto is_key = [&](const Expr* test) { return test->calls("=") && as_equality(*test, left, right); };
     const bool has_index = std::ranges::any_of(tests, [&](const Expr* test) {
       const ColumnSet searched = join.type == JoinType::Inner ? test->columns : test->columns & right;
-      return links(test) && (is_key(test) || (test->is_comparison() && !test->calls("<>"))) && join.test.empty() &&
+      return links(test) && test->movable() && (is_key(test) || (test->is_comparison() && !test->calls("<>"))) &&
+             join.test.empty() &&
              std::ranges::any_of(searched, [&](ColumnId id) { return estimator_.selectivity().is_indexed(id); });
     });
     const std::string_view reason =

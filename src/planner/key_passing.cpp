@@ -56,7 +56,7 @@ Trace follow(const Plan& plan, size_t input, Trace trace) {
 class Router {
  public:
   Router(const PhysicalNode& join, Side driver, Rewriter rewriter)
-      : join_(join), rewriter_(rewriter), keys_(join.join.all_keys()) {
+      : join_(join), rewriter_(rewriter), keys_(join.join.all_keys()), is_built_(driver == join.join.build) {
     for (Equality& key : keys_) {
       if (driver == Side::Right) std::swap(key.left, key.right);
     }
@@ -65,7 +65,8 @@ class Router {
   /// Whether any request takes them.
   bool route(PhysicalNode& driven) {
     Trace trace;
-    for (const Equality& key : keys_) trace.push_back(key.left->movable() ? as_bare_column(*key.right) : std::nullopt);
+    for (const Equality& key : keys_)
+      trace.push_back(is_built_ || key.left->movable() ? as_bare_column(*key.right) : std::nullopt);
     driven_ = &driven.plan->props;
     return route(driven, trace);
   }
@@ -171,6 +172,7 @@ class Router {
   const PhysicalNode& join_;
   Rewriter rewriter_;
   std::vector<Equality> keys_;  // with the driver's on the left
+  bool is_built_;               // the driver, whose keys are then computed anyway
   const Properties* driven_ = nullptr;
 };
 

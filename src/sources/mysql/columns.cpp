@@ -14,11 +14,11 @@ ColumnTreatment opaque(Type type, std::string selected = "{}") {
   return {std::move(type), {.selected = std::move(selected), .value = ""}};
 }
 
-/// With a sign, so that a difference can be negative.
-ColumnTreatment signed_decimal(const Type& type) {
-  return {type,
-          {.value = fmt::format("CAST({{}} AS DECIMAL({}, {}))", type.precision(), type.scale()),
-           .superset = Agreement::Order}};
+/// With a sign, so that a difference can be negative, and with only the digits that it shows.
+ColumnTreatment cast_decimal(const Type& type, Agreement superset = Agreement::Order) {
+  return {
+      type,
+      {.value = fmt::format("CAST({{}} AS DECIMAL({}, {}))", type.precision(), type.scale()), .superset = superset}};
 }
 
 std::optional<ColumnTreatment> number(const Declaration& column) {
@@ -29,7 +29,7 @@ std::optional<ColumnTreatment> number(const Declaration& column) {
   if (type == "smallint") return {{is_unsigned ? Integer : SmallInt}};
   if (type == "mediumint") return {{Integer}};
   if (type == "int") return {{is_unsigned ? BigInt : Integer}};
-  if (type == "bigint") return is_unsigned ? signed_decimal(Type::decimal(20, 0)) : ColumnTreatment{BigInt};
+  if (type == "bigint") return is_unsigned ? cast_decimal(Type::decimal(20, 0)) : ColumnTreatment{BigInt};
   // Compared with a bare year, 70 would mean 1970.
   if (type == "year") return {{SmallInt, {.value = "CAST({} AS SIGNED)"}}};
   if (type == "bit")
@@ -39,7 +39,8 @@ std::optional<ColumnTreatment> number(const Declaration& column) {
     if (column.precision > Type::kMaxPrecision) return opaque(Numeric);
     const Type decimal = Type::decimal(column.precision, column.scale);
     if (column.scale > kMostScale) return opaque(decimal);
-    return is_unsigned ? signed_decimal(decimal) : ColumnTreatment{decimal};
+    if (column.is_in_view) return cast_decimal(decimal, Agreement::None);  // it may be a quotient
+    return is_unsigned ? cast_decimal(decimal) : ColumnTreatment{decimal};
   }
   if (type != "float" && type != "double") return std::nullopt;
   // One with a stated number of decimals is compared to only that many.
@@ -51,9 +52,10 @@ ColumnTreatment text(const Declaration& column, const Abilities& abilities) {
   constexpr double kLongestSorted = 1000;
   const bool is_utf8 = column.collation.starts_with("utf8mb4");
   const bool is_string = column.type != "enum" && column.type != "set";  // those compare as numbers too
-  const bool is_exact = is_string && column.collation == abilities.exact_collation;
+  const bool is_padded = column.type == "char";                          // even where its collation is not
+  const bool is_exact = is_string && !is_padded && column.collation == abilities.exact_collation;
   return {Text,
-          {.value = is_utf8 && is_string ? "{}" : "CONVERT({} USING utf8mb4)",
+          {.value = is_utf8 && is_string ? (is_padded ? "concat({})" : "{}") : "CONVERT({} USING utf8mb4)",
            .exact = is_exact ? Agreement::Order : Agreement::None,
            .superset = is_string ? Agreement::Equality : Agreement::None,
            .collation = column.collation,

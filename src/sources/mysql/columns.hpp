@@ -14,6 +14,7 @@ struct Declaration {
   int scale = 0;
   double length = 0;
   std::string collation;
+  bool is_in_view = false;
 
   /// The same for a field of a result.
   static Declaration of(const MYSQL_FIELD& field);

@@ -64,7 +64,13 @@ Session::Session(std::string source, Address address, CancelToken& cancel, std::
     call.rethrow();
     throw refused(library_.mysql_error(handle_.get()));
   }
-  if (address_.tls >= Address::Tls::Required && !library_.mysql_get_ssl_cipher(handle_.get()))
+  // An option file can set these too.
+  my_bool verifies = 0;
+  const char* authority = nullptr;
+  library_.mysql_get_optionv(handle_.get(), MYSQL_OPT_SSL_CA, &authority);
+  library_.mysql_get_optionv(handle_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
+  if ((verifies != 0 || authority || address_.tls == Address::Tls::Required) &&
+      !library_.mysql_get_ssl_cipher(handle_.get()))
     throw refused("the server does not offer TLS");
   if (!is_errand_) set_up(cancel);
   is_connected_ = true;
@@ -103,10 +109,13 @@ void Session::set_options() {
   set_text(MYSQL_OPT_SSL_KEY, address_.ssl_key);
   // Despite its name, this asks for TLS only where the server offers it.
   if (address_.tls != Address::Tls::Disabled) set(MYSQL_OPT_SSL_ENFORCE, &kYes);
-  if (address_.tls == Address::Tls::Verified) set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &kYes);
+  const my_bool verifies =
+      address_.tls == Address::Tls::Verified || (address_.ssl_ca && address_.tls != Address::Tls::Disabled) ? 1 : 0;
+  set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
 }
 
 /// No answer may depend on the server's defaults. It waits a day for a slow reader, and sorts by 1,024 characters.
+/// MariaDB would reuse a subquery's result for an outer text that only its collation calls equal.
 void Session::set_up(CancelToken& cancel) {
   id_ = library_.mysql_thread_id(handle_.get());
   abilities_.is_mariadb = library_.mariadb_connection(handle_.get()) != 0;
@@ -115,9 +124,10 @@ void Session::set_up(CancelToken& cancel) {
   if (!abilities_.is_mariadb && version >= 80'017) abilities_.exact_collation = "utf8mb4_0900_bin";
   const std::string sql = fmt::format(
       "SET NAMES utf8mb4 COLLATE {}, time_zone = '+00:00', sql_mode = '', autocommit = 1, net_write_timeout = 86400, "
-      "sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, max_sort_length = 4096; "
+      "sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, max_sort_length = 4096{}; "
       "SET SESSION TRANSACTION READ ONLY; SELECT @@max_allowed_packet",
-      abilities_.exact_collation.empty() ? "utf8mb4_bin" : abilities_.exact_collation);
+      abilities_.exact_collation.empty() ? "utf8mb4_bin" : abilities_.exact_collation,
+      abilities_.is_mariadb ? ", optimizer_switch = 'subquery_cache=off'" : "");
   abilities_.most_packet_bytes = std::stoul(query(sql, cancel).at(0).at(0).at(0));
 }
 
@@ -127,6 +137,11 @@ bool Session::has_stopped_working(CancelToken& cancel) {
       "(command = 'Sleep' OR state IN ('Writing to net', 'Sending to client'))",
       id_);
   return !Session(source(), address_, cancel, kErrandTime).query(sql, cancel).at(0).empty();
+}
+
+Error Session::connection_failure(const std::string& sql) {
+  MYSQL* handle = handle_.get();
+  return failure(library_.mysql_errno(handle), library_.mysql_error(handle), library_.mysql_sqlstate(handle), sql);
 }
 
 Error Session::failure(unsigned number, const char* message, const char* state, const std::string& sql) {
@@ -139,6 +154,7 @@ Error Session::failure(unsigned number, const char* message, const char* state, 
 
 Error Session::statement_failure(const std::string& sql) {
   MYSQL_STMT* statement = statement_.get();
+  if (library_.mysql_stmt_errno(statement) == 0) return connection_failure(sql);  // as it is in mid-result
   return failure(library_.mysql_stmt_errno(statement), library_.mysql_stmt_error(statement),
                  library_.mysql_stmt_sqlstate(statement), sql);
 }
@@ -163,8 +179,7 @@ std::vector<TextRows> Session::query(const std::string& sql, CancelToken& cancel
     }
   }
   call.rethrow();
-  if (status >= 0)
-    throw failure(library_.mysql_errno(handle), library_.mysql_error(handle), library_.mysql_sqlstate(handle), sql);
+  if (status >= 0) throw connection_failure(sql);
   is_running_ = false;
   return results;
 }

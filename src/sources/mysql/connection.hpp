@@ -54,6 +54,7 @@ class Session final : public Connection {
   MYSQL_STMT* new_statement();
   std::span<const MYSQL_FIELD> fields() const;
   Error failure(unsigned number, const char* message, const char* state, const std::string& sql);
+  Error connection_failure(const std::string& sql);
   Error statement_failure(const std::string& sql);
 
   const Libmariadb& library_ = Libmariadb::get();

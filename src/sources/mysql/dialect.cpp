@@ -39,7 +39,7 @@ Sql cast(const Type& from, const Type& to, const std::string& arg) {
 
 std::span<const ExactFunction> functions() {
   static const std::vector<ExactFunction> kFunctions = {
-      {"like", {Text, Text}, "({0} LIKE {1})"},
+      {"like", {Text, Text}, "(concat({0}) LIKE {1})"},  // a search in an index would end at U+FFFF
       {"length", {Text}, "char_length({0})"},
       {"char_length", {Text}, "char_length({0})"},
       {"substring", {Text, BigInt}, "substr({0}, {1})"},
@@ -61,7 +61,7 @@ std::span<const ExactFunction> functions() {
 MysqlDialect::MysqlDialect(Abilities abilities)
     : Dialect({.composes = !abilities.exact_collation.empty(),
                .sorts_by_prefix = true,
-               .not_distinct = "<=>",
+               .not_distinct = "({} <=> {}) = 1",  // as a key, it would let NULLs past an `=` beside it
                .most_bytes = abilities.most_packet_bytes / 3}),
       abilities_(std::move(abilities)) {}
 
@@ -86,6 +86,12 @@ Sql MysqlDialect::literal(const Column& values, size_t row, bool is_compared) co
   return type == Numeric ? std::nullopt : (type.scale() > 0 ? digits : as_decimal(*digits, type));
 }
 
+/// A bare NULL would make a sum a float.
+Sql MysqlDialect::null(const Type& type) const {
+  if (type.is_integer()) return "CAST(NULL AS SIGNED)";
+  return is_plain_decimal(type) ? as_decimal("NULL", type) : "NULL";
+}
+
 Agreement MysqlDialect::agreement(const Type& type) const {
   return type.is_number() || type.is_instant() || type == Boolean || type == Bytes ? Agreement::Order : Agreement::None;
 }
@@ -103,13 +109,14 @@ Sql MysqlDialect::call(const Expr& call, std::span<const std::string> args) cons
   return call_from(functions(), call, args);
 }
 
-Sql MysqlDialect::aggregate(const AggregateCall& call, const std::string& argument, bool /*in_window*/) {
+/// It subtracts the rows that leave a frame, which for floats leaves a remainder.
+Sql MysqlDialect::aggregate(const AggregateCall& call, const std::string& argument, bool in_window) {
   std::string_view name = call.function->name;
   const Type input = call.signature.args.empty() ? Type() : call.signature.args[0];
   if (name == "bool_and" || name == "every") name = "min";
   if (name == "bool_or") name = "max";
   const bool is_exact = name == "count" || name == "min" || name == "max" ||
-                        (name == "sum" && (input.is_fixed_point() || input == Double));
+                        (name == "sum" && (input.is_fixed_point() || (input == Double && !in_window)));
   return is_exact ? Sql(fmt::format("{}({})", name, argument)) : std::nullopt;
 }
 

@@ -11,6 +11,7 @@ class MysqlDialect final : public Dialect {
   explicit MysqlDialect(Abilities abilities);
 
   Sql literal(const Column& values, size_t row, bool is_compared) const override;
+  Sql null(const Type& type) const override;
   Agreement agreement(const Type& type) const override;
   Sql collated(const std::string& value, const Type& type, Use use) const override;
   Sql call(const Expr& call, std::span<const std::string> args) const override;

@@ -19,6 +19,7 @@ struct Libmariadb {
   WEFT_LOAD(mysql_server_init);
   WEFT_LOAD(mysql_init);
   WEFT_LOAD(mysql_optionsv);
+  WEFT_LOAD(mysql_get_optionv);
   WEFT_LOAD(mysql_real_connect);
   WEFT_LOAD(mysql_close);
   WEFT_LOAD(mysql_errno);

@@ -1,5 +1,6 @@
 #include "sources/mysql/rows.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "vector/value_text.hpp"
@@ -33,7 +34,7 @@ MYSQL_BIND* RowDecoder::bind(std::span<const MYSQL_FIELD> fields) {
   constexpr size_t kUsualBytes = 1024;
   if (std::ranges::any_of(request_.outputs,
                           [&](const SqlRequest::Output& output) { return output.field >= fields.size(); }))
-    throw error(ErrorKind::Source, "source \"{}\" gave fewer columns than it had announced", request_.source->name());
+    throw request_.too_few_fields();
   slots_.assign(fields.size(), {});
   binds_.assign(fields.size(), {});
   for (size_t i = 0; i < fields.size(); ++i) {
@@ -76,8 +77,10 @@ void RowDecoder::take_row(MYSQL_STMT* statement) {
     if (slot.is_null != 0) {
       column->set_null(row);
     } else if (!store(statement, output, *column, row)) {
-      throw error(ErrorKind::BadData, "{} holds a value that does not fit {}", request_.describe(output),
-                  column->type().name());
+      const std::string subject = request_.describe(output);
+      throw output.term.table
+          ? error(ErrorKind::BadData, "{} holds a value that does not fit {}", subject, column->type().name())
+          : error(ErrorKind::Overflow, "{} is out of range for {}", subject, column->type().name());
     }
     bytes += slot.is_null != 0 ? 0 : (slot.bytes.empty() ? sizeof(int64_t) : slot.length);
     ++column;
@@ -97,7 +100,7 @@ bool RowDecoder::store(MYSQL_STMT* statement, const SqlRequest::Output& output, 
     case MYSQL_TYPE_DOUBLE:
       if (type.is_float())
         column.values<double>()[row] = bind.buffer_type == MYSQL_TYPE_FLOAT ? slot.single : slot.real;
-      return type.is_float();
+      return type.is_float() && std::isfinite(column.at<double>(row));  // only an overflow gives any other
     case MYSQL_TYPE_DATETIME: return type.is_instant() && store_instant(output, column, row);
     case MYSQL_TYPE_TIME: {
       const int64_t micros = (slot.time.day * kMicrosPerDay) + micros_of(slot.time);

@@ -11,7 +11,7 @@ constexpr std::string_view kIsUsers =
 
 /// Three statements. With both names given, the server opens only that table.
 constexpr std::string_view kDescription = R"(
-  SELECT table_schema, table_name, table_rows FROM information_schema.tables WHERE {0};
+  SELECT table_schema, table_name, table_rows, table_type FROM information_schema.tables WHERE {0};
   SELECT column_name, data_type, column_type, numeric_precision, numeric_scale, character_maximum_length, collation_name,
          is_nullable FROM information_schema.columns WHERE {0} ORDER BY ordinal_position;
   SELECT index_name, non_unique, column_name, cardinality FROM information_schema.statistics
@@ -37,7 +37,7 @@ class MysqlTable final : public RemoteTable {
         rows_(number_in(description.table[0][2])) {
     std::map<std::string, std::vector<const TextRow*>> indexes;
     for (const TextRow& part : description.index_parts) indexes[part[0]].push_back(&part);
-    const std::vector<Declaration> declarations = declarations_of(description.columns, session);
+    const std::vector<Declaration> declarations = declarations_of(description, session);
     for (const Declaration& declaration : declarations) {
       auto [type, remote] = treatment_of(declaration, session.abilities());
       const bool not_null = description.columns[columns().size()][7] == "NO" && !type.is_instant();
@@ -64,14 +64,15 @@ class MysqlTable final : public RemoteTable {
   }
 
  private:
-  std::vector<Declaration> declarations_of(const TextRows& rows, Session& session) const {
+  std::vector<Declaration> declarations_of(const Description& description, Session& session) const {
+    const bool is_view = description.table[0][3] == "VIEW";
     std::vector<Declaration> all;
     std::vector<size_t> maybe_json;
-    for (const TextRow& row : rows) {
+    for (const TextRow& row : description.columns) {
       const auto whole = [&](size_t i) { return static_cast<int>(number_in(row[i]).value_or(0)); };
       if (session.abilities().is_mariadb && row[1] == "longtext" && row[6] == "utf8mb4_bin")
         maybe_json.push_back(all.size());
-      all.push_back({row[0], row[1], row[2], whole(3), whole(4), number_in(row[5]).value_or(0), row[6]});
+      all.push_back({row[0], row[1], row[2], whole(3), whole(4), number_in(row[5]).value_or(0), row[6], is_view});
     }
     if (maybe_json.empty()) return all;
     // Only a result's description tells MariaDB's JSON from text.
@@ -108,11 +109,12 @@ class MysqlTable final : public RemoteTable {
     const std::string select = fmt::format("SELECT {} FROM {}", join(values, ", "), sql());
     if (key.empty() || rows_ < 2 * kRows) return fmt::format("{} LIMIT {}", select, 2 * kRows);
     std::string script =
-        fmt::format("SELECT min({0}), (max({0}) - min({0}) + 1e0) / {2} INTO @weft_least, @weft_step FROM {1}", key,
+        fmt::format("SELECT min({0}), (max({0}) + 1e0 - min({0})) / {2} INTO @weft_least, @weft_step FROM {1}", key,
                     sql(), kStretches);
     for (int i = 0; i < kStretches; ++i) {
-      script += fmt::format("; {0} WHERE {1} >= @weft_least + CAST({2} * @weft_step AS SIGNED) ORDER BY {1} LIMIT {3}",
-                            select, key, i, kRows / kStretches);
+      script +=
+          fmt::format("; {0} WHERE {1} >= CAST(@weft_least + {2} * @weft_step AS DECIMAL(20)) ORDER BY {1} LIMIT {3}",
+                      select, key, i, kRows / kStretches);
     }
     return script;
   }
@@ -239,7 +241,7 @@ TablePtr describe_query(Source& source, Session& session, const std::string& que
     table->add_remote_column({declaration.name, treatment_of(declaration, session.abilities()).type}, {.value = ""});
   }
   if (table->columns().empty()) throw not_a_query(source);
-  session.describe(fmt::format("SELECT EXISTS ({}\n)", table->sql()), cancel);
+  check_is_query(source, [&] { session.describe(fmt::format("SELECT EXISTS ({}\n)", table->sql()), cancel); });
   return table;
 }
 

@@ -21,8 +21,6 @@ struct Libodbc {
   WEFT_LOAD(SQLFreeHandle);
   WEFT_LOAD(SQLSetEnvAttr);
   WEFT_LOAD(SQLSetConnectAttr);
-  WEFT_LOAD(SQLGetConnectAttr);
-  WEFT_LOAD(SQLSetStmtAttr);
   WEFT_LOAD(SQLDriverConnect);
   WEFT_LOAD(SQLDisconnect);
   WEFT_LOAD(SQLEndTran);

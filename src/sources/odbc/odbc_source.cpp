@@ -16,14 +16,13 @@ struct Name {
   std::string dotted() const { return schema.empty() ? table : schema + '.' + table; }
 };
 
-std::vector<Name> names_like(std::optional<std::string> pattern, Session& session, CancelToken& cancel) {
-  Statement statement(session, cancel);
-  statement.list_tables(std::move(pattern));
+std::vector<Name> names_like(const std::optional<std::string>& pattern, Session& session, CancelToken& cancel) {
+  session.list_tables(pattern, cancel);
   std::vector<Name> names;
-  while (statement.next_row()) {
-    Name& name = names.emplace_back();
-    if (!statement.read(1, SQL_C_CHAR, name.schema)) name.schema.clear();
-    statement.read(2, SQL_C_CHAR, name.table);
+  for (RowBlock block; !block.is_last;) {
+    block = session.fetch({{1, SQL_C_CHAR}, {2, SQL_C_CHAR}}, cancel);
+    for (size_t row = 0; row < block.rows; ++row)
+      names.push_back({block.values[2 * row].value_or(""), block.values[(2 * row) + 1].value_or("")});
   }
   return names;
 }
@@ -98,10 +97,8 @@ class OdbcSource final : public ServerSource<Session> {
     return table;
   }
 
-  static void add_columns(RemoteTable& table, std::string query, Session& session, CancelToken& cancel) {
-    Statement statement(session, cancel);
-    statement.prepare(std::move(query));
-    for (const Statement::ResultField& field : statement.fields())
+  static void add_columns(RemoteTable& table, const std::string& query, Session& session, CancelToken& cancel) {
+    for (const ResultField& field : session.prepare(query, cancel))
       table.add_remote_column({field.name, type_of(field)}, treatment_of(field, session));
   }
 
@@ -109,21 +106,32 @@ class OdbcSource final : public ServerSource<Session> {
                         BatchBuilder& batches) {
     if (request.is_native()) session.retire();
     batches.start();
-    Statement statement(session, context.stop);
-    statement.execute(request.text_with(context.keys));
-    const std::vector<Statement::ResultField> fields = statement.fields();
-    for (std::string value; statement.next_row();) {
-      size_t bytes = 0;
-      for (auto column = batches.columns().begin(); const SqlRequest::Output& output : request.outputs) {
-        if (output.field >= fields.size() ||
-            !store_field(statement, output.field, fields[output.field], value, *column, batches.row())) {
-          throw error(ErrorKind::BadData, "{} is {}, but holds {}", request.describe(output), column->type().name(),
-                      quote(abbreviate(value), '\''));
-        }
-        bytes += column++->is_null(batches.row()) ? 0 : value.size();
-      }
-      batches.end_row(bytes);
+    const std::vector<ResultField> fields =
+        session.execute(request.text_with(context.keys), request.is_native(), context.stop);
+    std::vector<Reading> readings;
+    for (const auto& [term, field] : request.outputs) {
+      if (field >= fields.size()) throw request.too_few_fields();
+      readings.push_back({field, c_type_for(fields[field], term.type)});
     }
+    for (RowBlock block; !block.is_last; batches.flush_if_stale()) {
+      block = session.fetch(readings, context.stop);
+      for (size_t row = 0; row < block.rows; ++row)
+        add_row(request, fields, std::span(block.values).subspan(row * readings.size()), batches);
+    }
+  }
+
+  static void add_row(const SqlRequest& request, std::span<const ResultField> fields,
+                      std::span<std::optional<std::string>> values, BatchBuilder& batches) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < request.outputs.size(); ++i) {
+      const SqlRequest::Output& output = request.outputs[i];
+      if (!store_field(fields[output.field], values[i], batches.columns()[i], batches.row())) {
+        throw error(ErrorKind::BadData, "{} is {}, but its driver gave {}", request.describe(output),
+                    output.term.type.name(), quote(abbreviate(*values[i]), '\''));
+      }
+      bytes += values[i] ? values[i]->size() : 0;
+    }
+    batches.end_row(bytes);
   }
 };
 

@@ -43,7 +43,7 @@ Agreement CautiousDialect::agreement(const Type& type) const {
 }
 
 /// Drivers guess at sizes that the database does not have, so numbers get the widest types.
-Type type_of(const Statement::ResultField& field) {
+Type type_of(const ResultField& field) {
   switch (field.type) {
     case SQL_BIT: return TypeId::Boolean;
     case SQL_TINYINT:
@@ -66,7 +66,7 @@ Type type_of(const Statement::ResultField& field) {
   }
 }
 
-RemoteColumn treatment_of(const Statement::ResultField& field, const Session& session) {
+RemoteColumn treatment_of(const ResultField& field, const Session& session) {
   const Type type = type_of(field);
   // Drivers call many things VARCHAR that cannot be compared with any text.
   const bool is_searchable =
@@ -79,22 +79,27 @@ RemoteColumn treatment_of(const Statement::ResultField& field, const Session& se
           .collation = is_searchable ? field.name : ""};
 }
 
-bool store_field(Statement& statement, size_t number, const Statement::ResultField& field, std::string& bytes,
-                 Column& column, size_t row) {
-  const Type& type = column.type();
-  SQLSMALLINT c_type = is_wide(field.type) ? SQL_C_WCHAR : SQL_C_CHAR;
-  if (type == TypeId::Bytes) c_type = SQL_C_BINARY;
-  if (type.is_float()) c_type = SQL_C_DOUBLE;
-  if (!statement.read(number, c_type, bytes)) {
+SQLSMALLINT c_type_for(const ResultField& field, const Type& type) {
+  if (type == TypeId::Bytes) return SQL_C_BINARY;
+  if (type.is_float()) return SQL_C_DOUBLE;
+  return is_wide(field.type) ? SQL_C_WCHAR : SQL_C_CHAR;
+}
+
+bool store_field(const ResultField& field, std::optional<std::string>& value, Column& column, size_t row) {
+  if (!value) {
     column.set_null(row);
-  } else if (type.is_float()) {
-    double value = 0;
-    std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
-    column.values<double>()[row] = type == TypeId::Real ? static_cast<float>(value) : value;
+    return true;
+  }
+  const Type& type = column.type();
+  std::string& bytes = *value;
+  if (type.is_float()) {
+    double number = 0;
+    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+    column.values<double>()[row] = type == TypeId::Real ? static_cast<float>(number) : number;
   } else if (type == TypeId::Bytes) {
     column.set_text(row, bytes);
   } else {
-    if (c_type == SQL_C_WCHAR) bytes = from_utf16(bytes);
+    if (is_wide(field.type)) bytes = from_utf16(bytes);
     if (field.type == SQL_CHAR || field.type == SQL_WCHAR) bytes.erase(bytes.find_last_not_of(' ') + 1);
     return find_invalid_utf8(bytes) == std::string::npos && parse_value(bytes, column, row) == Fault::None;
   }

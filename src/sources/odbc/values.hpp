@@ -21,11 +21,12 @@ class CautiousDialect final : public Dialect {
 };
 
 /// A type that is not known is read as text.
-Type type_of(const Statement::ResultField& field);
-RemoteColumn treatment_of(const Statement::ResultField& field, const Session& session);
+Type type_of(const ResultField& field);
+RemoteColumn treatment_of(const ResultField& field, const Session& session);
 
-/// Stores a field of the current row, unless it does not fit. `bytes` is left with it.
-bool store_field(Statement& statement, size_t number, const Statement::ResultField& field, std::string& bytes,
-                 Column& column, size_t row);
+/// How to read a field of a result into a column of this type.
+SQLSMALLINT c_type_for(const ResultField& field, const Type& type);
+/// Stores what was read, unless it does not fit. A text is left in UTF-8.
+bool store_field(const ResultField& field, std::optional<std::string>& value, Column& column, size_t row);
 
 }  // namespace weft::odbc

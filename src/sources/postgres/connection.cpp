@@ -119,7 +119,10 @@ Session::Result Session::next_result(const std::string& sql, CancelToken& cancel
   const char* state = pq_.PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
   const char* message = pq_.PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
   if (!state || !message) throw broken();
-  is_running_ = false;
+  // After an error of this severity, the server closes the connection.
+  const char* severity = pq_.PQresultErrorField(result.get(), PG_DIAG_SEVERITY_NONLOCALIZED);
+  if (severity && std::string_view(severity) != "ERROR") throw ended(message);
+  finish(sql, cancel);
   throw failed(message, state, sql);
 }
 

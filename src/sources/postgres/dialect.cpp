@@ -94,8 +94,10 @@ bool groups_by_index(const Plan& plan) {
 }  // namespace
 
 PostgresDialect::PostgresDialect(bool stores_utf8, int version)
-    : Dialect(
-          {.has_full_join = true, .not_distinct = "IS NOT DISTINCT FROM", .fence = "OFFSET 0", .most_bytes = 32 << 20}),
+    : Dialect({.has_full_join = true,
+               .not_distinct = "{} IS NOT DISTINCT FROM {}",
+               .fence = "OFFSET 0",
+               .most_bytes = 32 << 20}),
       stores_utf8_(stores_utf8),
       version_(version) {}
 

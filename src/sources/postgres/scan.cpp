@@ -56,7 +56,7 @@ class RequestRun {
   void run() {
     server_.with_session({context_.stop, context_.is_awaited, [&] { return has_begun_.load(); }},
                          [&](Session& session) {
-                           // It could have changed a setting.
+                           // It could have changed a setting. Nor is its transaction ever committed.
                            if (request_.is_native()) session.retire();
                            is_worth_splitting(session) ? read_in_ranges(session) : copy(session, "", context_.stop);
                          });
@@ -131,8 +131,8 @@ class RequestRun {
       });
     };
     RowGatherer rows(context_.batch_rows, pass);
-    session.copy(request_.preamble, request_.text_with(context_.keys, range), stop,
-                 [&](std::string_view message) { rows.take(message); });
+    session.copy(request_.is_native() ? "BEGIN READ ONLY; " : request_.preamble,
+                 request_.text_with(context_.keys, range), stop, [&](std::string_view message) { rows.take(message); });
     rows.flush();
   }
 

@@ -24,9 +24,9 @@ constexpr std::string_view kColumns = R"(
                pg_catalog.pg_table_is_visible(c.oid) AS is_visible,
                w.schema <> '' OR pg_catalog.pg_table_is_visible(c.oid) =
                  bool_or(pg_catalog.pg_table_is_visible(c.oid)) OVER (PARTITION BY w.number) AS is_meant,
-               pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::integer AS pages
+               {size} AS pages
         FROM unnest($1::text[], $2::text[]) WITH ORDINALITY w(schema, name, number)
-        JOIN pg_catalog.pg_class c ON {} AND {}
+        JOIN pg_catalog.pg_class c ON {test} AND {is_readable}
         JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
         WHERE w.schema = '' OR lower(n.nspname::text COLLATE "default") = lower(w.schema)) c
   LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -44,11 +44,14 @@ constexpr std::string_view kColumns = R"(
     FROM pg_catalog.pg_index
     WHERE indrelid = c.oid AND indisvalid AND indpred IS NULL AND a.attnum = ANY (indkey[0:indnkeyatts - 1])) i ON true
   LEFT JOIN LATERAL (
-    SELECT n_distinct, null_frac, CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS common_values,
-           most_common_freqs::text, CASE WHEN avg_width <= 64 THEN histogram_bounds::text END AS bounds
-    FROM pg_catalog.pg_stats WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname
-    ORDER BY inherited DESC LIMIT 1) s ON true
+    {statistics}) s ON true
   WHERE c.is_meant ORDER BY c.number, c.oid, a.attnum)";
+constexpr std::string_view kSize = "pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::integer";
+constexpr std::string_view kStatistics = R"(
+  SELECT n_distinct, null_frac, CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS common_values,
+    most_common_freqs::text, CASE WHEN avg_width <= 64 THEN histogram_bounds::text END AS bounds
+  FROM pg_catalog.pg_stats WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname
+  ORDER BY inherited DESC LIMIT 1)";
 
 /// Three arrays from `pg_stats`, which are parsed only if an estimate needs them.
 struct HistogramText {
@@ -215,9 +218,20 @@ std::vector<Relation> find_relations(Session& session, std::span<const TablePath
     schemas.push_back(path.size() == 2 ? path[0].text : "");
     names.push_back(path.size() == 1 || path.size() == 2 ? path.back().text : "");
   }
+  const auto ask = [&](std::string_view size, std::string_view statistics) {
+    return session.query(fmt::format(kColumns, fmt::arg("test", test), fmt::arg("is_readable", kIsReadable),
+                                     fmt::arg("size", size), fmt::arg("statistics", statistics)),
+                         {array_text(schemas), array_text(names)}, cancel);
+  };
+  TextRows rows;
+  try {
+    rows = ask(kSize, kStatistics);
+  } catch (const Error& failure) {
+    if (failure.kind() != ErrorKind::Source) throw;  // the user may only lack the right to those
+    rows = ask("c.relpages", "SELECT NULL, NULL, NULL, NULL, NULL");
+  }
   std::vector<Relation> found;
-  for (const TextRow& row :
-       session.query(fmt::format(kColumns, test, kIsReadable), {array_text(schemas), array_text(names)}, cancel)) {
+  for (const TextRow& row : rows) {
     if (found.empty() || found.back().oid != row[1] || found.back().path != std::stoul(row[0]) - 1)
       found.push_back(Relation::of(row));
     if (!row[Relation::kFields].empty())
@@ -282,6 +296,7 @@ TablePtr describe_query(Source& source, Session& session, const std::string& que
   const auto table = std::make_shared<PostgresTable>(
       source, "query", fmt::format("(SELECT * FROM ({}\n) q({}))", without_semicolon(query), join(names, ", ")),
       RemoteTable::Kind::Subquery);
+  check_is_query(source, [&] { session.describe(table->sql(), cancel); });
   for (size_t i = 0; i < fields.size(); ++i) {
     const bool is_array = !elements[i][0].empty();
     const Declaration declared{names[i], is_array ? std::stoll(elements[i][0]) : fields[i].type, fields[i].modifier,

@@ -7,6 +7,8 @@
 namespace weft {
 namespace {
 
+constexpr std::chrono::milliseconds kBetweenChecks{20};
+
 bool is_ready(int descriptor, short events, std::chrono::milliseconds longest) {
   pollfd socket{descriptor, events, 0};
   return poll(&socket, 1, static_cast<int>(longest.count())) > 0;
@@ -20,13 +22,32 @@ std::string on_one_line(std::string_view message) {
   return printable(line);
 }
 
+/// The kind that Weft would have given, had it met the same fault in a value itself.
+ErrorKind kind_of(std::string_view state) {
+  if (state == "22012") return ErrorKind::DivisionByZero;
+  if (state == "22003" || state == "22008") return ErrorKind::Overflow;
+  return state.starts_with("22") ? ErrorKind::InvalidValue : ErrorKind::Source;
+}
+
 }  // namespace
 
 /// All that an idle session is ever sent is its end.
 bool Connection::is_usable() const { return !is_retired_ && !is_ready(socket(), POLLIN, {}); }
 
+void Connection::check_patience(Seconds silence) const {
+  if (silence < patience_) return;
+  const Error timeout = error(ErrorKind::Timeout, "{}source \"{}\": no answer within {:g} s",
+                              is_connected_ ? "" : "cannot connect to ", source_, patience_.count());
+  if (is_connected_) throw timeout.hint("--source-timeout sets how long to wait");
+  throw socket() < 0 ? timeout : timeout.hint("add connect_timeout=SECONDS to its URL to wait longer");
+}
+
+void Connection::wait_for(FunctionRef<bool(std::chrono::milliseconds)> is_done, CancelToken& cancel) const {
+  for (Seconds silence{0}; !is_done(kBetweenChecks); check_patience(silence += kBetweenChecks)) cancel.check();
+  cancel.check();
+}
+
 bool Connection::wait(int descriptor, short events, CancelToken& cancel) {
-  constexpr std::chrono::milliseconds kBetweenChecks{20};
   constexpr Seconds kFirstInquiry{5};
   constexpr Seconds kMostBetweenInquiries{30};
   cancel.check();
@@ -34,13 +55,7 @@ bool Connection::wait(int descriptor, short events, CancelToken& cancel) {
     silence_ = next_inquiry_ = {};
     return true;
   }
-  silence_ += kBetweenChecks;
-  if (silence_ >= patience_) {
-    throw error(ErrorKind::Timeout, "{}source \"{}\": no answer within {:g} s",
-                is_connected_ ? "" : "cannot connect to ", source_, patience_.count())
-        .hint(is_connected_ ? "--source-timeout sets how long to wait"
-                            : "add connect_timeout=SECONDS to its URL to wait longer");
-  }
+  check_patience(silence_ += kBetweenChecks);
   // Silence may be a long computation, so the server is asked now and then.
   if (!is_connected_ || silence_ < std::max(next_inquiry_, kFirstInquiry)) return false;
   next_inquiry_ = silence_ + std::min(silence_, kMostBetweenInquiries);
@@ -67,6 +82,10 @@ bool Connection::has_stalled(int descriptor, short events, CancelToken& cancel) 
 
 Error Connection::lost(std::string_view message) {
   was_lost_ = true;
+  return ended(message);
+}
+
+Error Connection::ended(std::string_view message) const {
   return error(ErrorKind::Connection, "lost the connection to source \"{}\": {}", source_, on_one_line(message));
 }
 
@@ -75,10 +94,8 @@ Error Connection::refused(std::string_view message) const {
 }
 
 Error Connection::failed(std::string_view message, std::string_view state, std::string_view request) const {
-  const ErrorKind kind =
-      state == "22012" ? ErrorKind::DivisionByZero : (state == "22003" ? ErrorKind::Overflow : ErrorKind::Source);
   constexpr size_t kShown = 400;
-  return error(kind, "source \"{}\" failed: {}", source_, abbreviate(on_one_line(message), kShown))
+  return error(kind_of(state), "source \"{}\" failed: {}", source_, abbreviate(on_one_line(message), kShown))
       .showing("  request: " + abbreviate(on_one_line(request.substr(0, 10 * kShown)), kShown));
 }
 

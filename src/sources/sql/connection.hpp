@@ -39,7 +39,7 @@ class Connection {
   static constexpr Seconds kCancelTime{0.8};
 
   const std::string& source() const { return source_; }
-  Seconds patience() const { return patience_; }
+
   virtual int socket() const { return -1; }
   /// Asks over another connection whether the server has stopped working on the statement. That the server does not
   /// answer in time is thrown as a timeout.
@@ -47,7 +47,12 @@ class Connection {
 
   /// False if nothing happened for a short while. Throws on cancellation, and when the server has stalled.
   bool wait(int descriptor, short events, CancelToken& cancel);
+  /// Where there is no socket to watch. `is_done` waits for at most the time that it is given.
+  void wait_for(FunctionRef<bool(std::chrono::milliseconds)> is_done, CancelToken& cancel) const;
+
   Error lost(std::string_view message);
+  /// The server chose to end the session, so the request is not made again.
+  Error ended(std::string_view message) const;
   Error refused(std::string_view message) const;
   /// The server's answer to a request. `state` is its SQLSTATE.
   Error failed(std::string_view message, std::string_view state, std::string_view request) const;
@@ -55,6 +60,7 @@ class Connection {
   bool is_connected_ = false;
 
  private:
+  void check_patience(Seconds silence) const;
   bool has_stalled(int descriptor, short events, CancelToken& cancel);
 
   std::string source_;

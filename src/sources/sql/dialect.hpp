@@ -22,7 +22,7 @@ class Dialect {
     bool has_full_join = false;
     bool compares_any_exact_numbers = true;  // by value, whatever their types
     bool sorts_by_prefix = false;            // it sorts and groups a long text by only its start
-    std::string_view not_distinct;           // the operator
+    std::string_view not_distinct;           // a pattern for two values
     /// Ends a subquery, so that nothing outside it is computed for rows that it drops. Without one, nothing that can
     /// fail is sent.
     std::string_view fence;

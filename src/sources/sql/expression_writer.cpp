@@ -254,8 +254,8 @@ Sql ExpressionWriter::bare_comparison(const Expr& expr, const Operands& operands
 
 std::string ExpressionWriter::compare(const Expr& comparison, std::string_view left, std::string_view right) const {
   if (comparison.calls("$in")) return fmt::format("({} IN ({}))", left, right);
-  return fmt::format("({} {} {})", left,
-                     comparison.is_comparison() ? comparison.function->name : dialect_.features().not_distinct, right);
+  if (comparison.is_comparison()) return fmt::format("({} {} {})", left, comparison.function->name, right);
+  return '(' + fmt::format(fmt::runtime(dialect_.features().not_distinct), left, right) + ')';
 }
 
 }  // namespace weft

@@ -55,6 +55,16 @@ void Pool::lend_spare(CancelToken& cancel, Use use) {
   if (has_room(false)) run(std::move(lock), {cancel, nullptr, [] { return true; }}, use);
 }
 
+std::unique_ptr<Connection> Pool::connect(CancelToken& cancel) {
+  try {
+    return connect_(cancel);
+  } catch (const Error& failure) {
+    const std::lock_guard lock(mutex_);
+    if (lent_ == 1 || failure.kind() != ErrorKind::Connection) throw;
+    throw failure.hint("Weft had other connections to it; if the server limits those, lower --max-connections");
+  }
+}
+
 void Pool::run(std::unique_lock<std::mutex> lock, const Claim& claim, Use use) {
   claim.cancel.check();
   const Connection::Seconds patience = limits_.silence;
@@ -62,7 +72,7 @@ void Pool::run(std::unique_lock<std::mutex> lock, const Claim& claim, Use use) {
   lock.unlock();
   while (!lease.is_done) {
     const bool was_kept = lease.connection != nullptr;
-    if (!was_kept) lease.connection = connect_(claim.cancel);
+    if (!was_kept) lease.connection = connect(claim.cancel);
     lease.connection->set_patience(patience);
     try {
       use(*lease.connection);

@@ -37,6 +37,7 @@ class Pool {
   class Lease;
 
   bool has_room(bool may_take_last) const { return lent_ + (may_take_last ? 0 : 1) < limits_.connections; }
+  std::unique_ptr<Connection> connect(CancelToken& cancel);
   void run(std::unique_lock<std::mutex> lock, const Claim& claim, Use use);
 
   Connect connect_;

@@ -50,6 +50,10 @@ class RemoteTable : public Table {
     remote_.push_back(std::move(remote));
   }
 
+ protected:
+  /// For a column with values that Weft refuses: comparing it bare would pass over them.
+  void distrust(size_t column) { remote_[column].superset = Agreement::None; }
+
  private:
   std::string sql_;
   Kind kind_;
@@ -59,6 +63,15 @@ class RemoteTable : public Table {
 inline Error not_a_query(const Source& source) {
   return error(ErrorKind::InvalidQuery, "the text for source \"{}\" is not a query", source.name())
       .hint("Weft only reads its sources");
+}
+
+/// `prepare` has the source read a statement within brackets, where only a query can stand.
+inline void check_is_query(const Source& source, FunctionRef<void()> prepare) {
+  try {
+    prepare();
+  } catch (const Error& failure) {
+    throw failure.kind() == ErrorKind::Source ? not_a_query(source) : failure;
+  }
 }
 
 /// A native query without the semicolon that may end it.

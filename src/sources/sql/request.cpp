@@ -102,6 +102,10 @@ std::string SqlRequest::describe(const Output& output) const {
   return describe_column(*source, table->name(), table->columns()[output.term.column].name);
 }
 
+Error SqlRequest::too_few_fields() const {
+  return error(ErrorKind::Source, "source \"{}\" gave fewer columns than it had announced", source->name());
+}
+
 std::string describe_column(const Source& source, std::string_view table, std::string_view column) {
   return fmt::format("column \"{}\" of {}.{}", printable(column), source.name(), printable(table));
 }

@@ -36,6 +36,7 @@ struct SqlRequest : Request {
   std::string text_with(std::span<const KeyFilter> keys, const std::string& condition = "") const;
   /// For a message.
   std::string describe(const Output& output) const;
+  Error too_few_fields() const;
 };
 
 /// `column "total" of pg.orders`

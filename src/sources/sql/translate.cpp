@@ -202,8 +202,35 @@ class Translator {
     return all;
   }
 
+  /// The join's conjuncts. If its only key can fail, that is computed for each row of its own side, as in Weft.
+  std::optional<ExprList> with_key_computed(const Join& join, std::array<Select*, 2> sides,
+                                            std::array<ColumnSet, 2>& columns) {
+    const auto as_key = [&](const Expr* test) {
+      return as_equality(*test, join.left()->props.outputs, join.right()->props.outputs);
+    };
+    ExprList on = join.on;
+    const auto key = std::ranges::find_if(on, [&](const Expr* test) { return as_key(test).has_value(); });
+    if (key == on.end() || !(*key)->can_fail) return on;
+    ExprList values = {as_key(*key)->left, as_key(*key)->right};
+    for (size_t i = 0; i < sides.size(); ++i) {
+      if (!values[i]->can_fail) continue;
+      if (std::any_of(on.begin(), key, [&](const Expr* guard) { return guard->columns.subset_of(columns[i]); }))
+        return expressions_.refuse("the source could compute its key for other rows");
+      *sides[i] = plain(std::move(*sides[i]), columns[i]);
+      std::optional<Term> term = expressions_.value(*values[i], sides[i]->terms);
+      if (!term) return std::nullopt;
+      values[i] = make_.column(make_.new_column("key", term->type));
+      sides[i]->terms[values[i]->column] = std::move(*term);
+      columns[i].insert(values[i]->column);
+    }
+    *key = make_.call_as(TypeId::Boolean, (*key)->function->name, std::move(values));
+    return on;
+  }
+
   Written joined(Select left, Select right, const Join& join, const ColumnSet& needed) {
-    const std::array columns = {columns_needed(join, 0, needed), columns_needed(join, 1, needed)};
+    std::array columns = {columns_needed(join, 0, needed), columns_needed(join, 1, needed)};
+    const std::optional<ExprList> conjuncts = with_key_computed(join, {&left, &right}, columns);
+    if (!conjuncts) return std::nullopt;
     right = unordered(std::move(right), columns[1]);
     if (join.type == JoinType::Inner || join.type == JoinType::Full) left = unordered(std::move(left), columns[0]);
     // Where rows are padded, a value must be computed before that, and in a full join a test too.
@@ -216,14 +243,14 @@ class Translator {
     right = side(std::move(right), columns[1], join.type == JoinType::Left || join.type == JoinType::Full);
     left.terms.merge(right.terms);
     left.levels = std::max(left.levels, right.levels + (join.outputs_right() ? 0 : 1));
-    if (!join.outputs_right()) return tested_against(std::move(left), std::move(right), join, needed);
+    if (!join.outputs_right()) return tested_against(std::move(left), std::move(right), join, *conjuncts, needed);
 
     ExprList on;
     ExprList after;
-    for (const Expr* conjunct : join.on)
+    for (const Expr* conjunct : *conjuncts)
       (conjunct->can_fail && join.type == JoinType::Inner ? after : on).push_back(conjunct);
     const auto is_key = [&](const Expr* test) {
-      return test->calls("=") && as_equality(*test, join.left()->props.outputs, join.right()->props.outputs);
+      return test->calls("=") && as_equality(*test, columns[0], columns[1]);
     };
     if (join.type == JoinType::Full && (!features_.has_full_join || std::ranges::none_of(on, is_key)))
       return expressions_.refuse("the source has no such full join");
@@ -247,8 +274,8 @@ class Translator {
   }
 
   /// A semi, anti or mark join. `left` has the terms of both sides.
-  Written tested_against(Select left, Select right, const Join& join, const ColumnSet& needed) {
-    const std::optional<std::vector<std::string>> tests = conditions(join.on, left.terms);
+  Written tested_against(Select left, Select right, const Join& join, const ExprList& on, const ColumnSet& needed) {
+    const std::optional<std::vector<std::string>> tests = conditions(on, left.terms);
     if (!tests) return std::nullopt;
     right.where.insert(right.where.end(), tests->begin(), tests->end());
     left.tables += right.tables;

@@ -11,7 +11,7 @@ namespace weft::sqlite {
 /// Its parser has a stack of 100 symbols, and an expression can be 1,000 levels deep.
 SqliteDialect::SqliteDialect(const ExprFactory& names, bool stores_utf8)
     : Dialect({.compares_any_exact_numbers = false,
-               .not_distinct = "IS",
+               .not_distinct = "{} IS {}",
                .fence = "LIMIT -1 OFFSET 0",
                .most_terms = 900,
                .most_levels = 3,
@@ -44,9 +44,10 @@ Agreement SqliteDialect::agreement_of(const Type& type, bool stores_utf8) {
   return is_encoded_as_integer(type) || type.is_float() || type == TypeId::Bytes ? Agreement::Order : Agreement::None;
 }
 
+/// The `+` keeps numbers out of an automatic index, whose filter takes texts of different lengths to differ.
 Sql SqliteDialect::collated(const std::string& value, const Type& type, Use /*use*/) const {
-  if (type != TypeId::Text && !type.is_exact()) return std::nullopt;
-  return fmt::format("({} COLLATE {})", value, type == TypeId::Text ? "weft_text" : "weft_number");
+  if (type == TypeId::Text) return fmt::format("({} COLLATE weft_text)", value);
+  return type.is_exact() ? Sql(fmt::format("(+{} COLLATE weft_number)", value)) : std::nullopt;
 }
 
 Sql SqliteDialect::callback(const Expr& expr, std::span<const std::string> columns) {

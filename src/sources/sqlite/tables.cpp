@@ -58,8 +58,8 @@ class SqliteTable final : public RemoteTable {
       add_remote_column(column, treatment_of(database, column, declared && !is_view, known));
     }
     if (is_view) return;
-    find_keys(database);
     survey(database, entry[2] != "1");
+    find_keys(database);
   }
 
   std::optional<double> row_count() const override { return rows_; }
@@ -152,9 +152,11 @@ class SqliteTable final : public RemoteTable {
     database.for_each_row(
         fmt::format("SELECT {} FROM {} {} LIMIT {}", join(selected, ", "), sql(), is_spread ? spread : "", kSampleRows),
         [&](sqlite3_stmt* row) {
-          for (int i = 0; Column & column : sample) {
-            const size_t at = column.add_row();
-            if (!store_value(sqlite3_column_value(row, i++), column, at)) column.set_null(at);
+          for (size_t i = 0; i < sample.size(); ++i) {
+            const size_t at = sample[i].add_row();
+            if (store_value(sqlite3_column_value(row, static_cast<int>(i)), sample[i], at)) continue;
+            sample[i].set_null(at);
+            distrust(i);
           }
         });
     for (Column& column : sample) sample_.push_back(share(std::move(column)));
@@ -185,6 +187,7 @@ TablePtr describe_query(Source& source, const Database& database, const std::str
                                     fmt::format("(WITH weft_query({}) AS ({}\n) SELECT * FROM weft_query)",
                                                 join(names, ", "), without_semicolon(query)),
                                     RemoteTable::Kind::Subquery);
+  check_is_query(source, [&] { database.describe("SELECT * FROM " + table->sql()); });
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::optional<Type> declared = type_by_declaration(database, fields[i][1], names[i], table->sql());
     table->add_remote_column({fields[i][0], declared ? *declared : type_of_values(database, names[i], table->sql())},
