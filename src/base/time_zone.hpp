@@ -6,7 +6,7 @@
 #include <string_view>
 
 namespace cctz {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming)
 }
 
 namespace weft {

@@ -21,8 +21,10 @@ Sets product(Sets a, const Sets& b, Span span) {
   check_count(a.size() * b.size(), span);
   Sets sets;
   for (Grouping::Set& left : a) {
-    for (const Grouping::Set& right : b)
-      sets.emplace_back(&right == &b.back() ? std::move(left) : left).insert(right.begin(), right.end());
+    const size_t first = sets.size();
+    sets.insert(sets.end(), b.size() - 1, left);
+    sets.push_back(std::move(left));
+    for (size_t i = 0; i < b.size(); ++i) sets[first + i].insert(b[i].begin(), b[i].end());
   }
   return sets;
 }

@@ -125,7 +125,7 @@ Error Binder::refused_statement(std::string_view name) {
 Command Binder::bind_explain(const PgQuery__ExplainStmt& statement, const PgQuery__RawStmt& raw) {
   Command command = bind_command(*statement.query, raw);
   if (!command.query) throw error(ErrorKind::InvalidQuery, "this statement has no plan");
-  Command::Explain& explain = command.explain.emplace();
+  Command::Explain& explain = command.explain.emplace(Command::Explain{});
   for (const Node* node : Nodes(statement.options, statement.n_options)) {
     const Option option(*node->def_elem, syntax_);
     if (option.name == "analyze") {

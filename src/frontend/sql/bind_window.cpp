@@ -12,18 +12,16 @@ namespace weft::sql {
 namespace {
 
 /// The bits of `frame_options`. That for a frame's end is the next above that for its start.
-enum FrameOption : uint32_t {
-  kIsWritten = 0x1,
-  kRows = 0x4,
-  kGroups = 0x8,
-  kUnboundedPreceding = 0x20,
-  kUnboundedFollowing = 0x80,
-  kOffsetPreceding = 0x800,
-  kOffsetFollowing = 0x2000,
-  kExcludeCurrentRow = 0x8000,
-  kExcludeGroup = 0x10000,
-  kExcludeTies = 0x20000,
-};
+constexpr uint32_t kIsWritten = 0x1;
+constexpr uint32_t kRows = 0x4;
+constexpr uint32_t kGroups = 0x8;
+constexpr uint32_t kUnboundedPreceding = 0x20;
+constexpr uint32_t kUnboundedFollowing = 0x80;
+constexpr uint32_t kOffsetPreceding = 0x800;
+constexpr uint32_t kOffsetFollowing = 0x2000;
+constexpr uint32_t kExcludeCurrentRow = 0x8000;
+constexpr uint32_t kExcludeGroup = 0x10000;
+constexpr uint32_t kExcludeTies = 0x20000;
 
 bool has(const PgQuery__WindowDef& window, uint32_t option) {
   return (static_cast<uint32_t>(window.frame_options) & option) != 0;

@@ -1,6 +1,6 @@
 #include "frontend/sql/table_names.hpp"
 
-#include <cstring>
+#include <cstddef>
 #include <set>
 
 namespace weft::sql {
@@ -8,9 +8,7 @@ namespace {
 
 template <class T>
 T member(const ProtobufCMessage& message, unsigned offset) {
-  T value{};
-  std::memcpy(&value, reinterpret_cast<const char*>(&message) + offset, sizeof(T));
-  return value;
+  return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(&message) + offset);
 }
 
 class NameFinder {
