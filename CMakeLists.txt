@@ -43,6 +43,14 @@ function(weft_layer folder)
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC include src)
   target_link_libraries(${target} PUBLIC fmt::fmt ${layer_DEPENDS} PRIVATE ${layer_LINKS})
+  # Reading these again for each file would take a quarter of the build.
+  if(folder STREQUAL "base")
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable>
+      <deque> <functional> <list> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <vector>
+      <fmt/core.h>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM weft_base)
+  endif()
 endfunction()
 
 weft_layer(base LINKS Threads::Threads ${CMAKE_DL_LIBS} cctz utf8proc xxhash)
