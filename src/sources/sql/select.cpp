@@ -27,7 +27,7 @@ std::string SelectWriter::subquery(const Select& select, const ColumnSet& column
   std::vector<std::string> items;
   bool is_fenced = select.needs_fence;
   for (const ColumnId id : columns) {
-    items.push_back(fmt::format("{} AS c{}", select.terms.at(id).sql, items.size() + 1));
+    items.push_back(named(select.terms.at(id).sql, id));
     is_fenced |= select.terms.at(id).can_fail;
   }
   // A limit is a fence by itself.
@@ -35,8 +35,12 @@ std::string SelectWriter::subquery(const Select& select, const ColumnSet& column
   return fmt::format("({}{}{})", text(select, items), fence.empty() ? "" : " ", fence);
 }
 
-Term SelectWriter::outside(Term term, const std::string& alias, size_t position) {
-  return {fmt::format("{}.c{}", alias, position + 1),
+std::string SelectWriter::named(const std::string& value, ColumnId id) {
+  return fmt::format("{} AS _{}", value, static_cast<uint32_t>(id));
+}
+
+Term SelectWriter::outside(Term term, const std::string& alias, ColumnId id) {
+  return {fmt::format("{}._{}", alias, static_cast<uint32_t>(id)),
           std::move(term.type),
           term.table,
           term.column,
@@ -54,7 +58,7 @@ Select SelectWriter::wrapped(const Select& inner, const ColumnSet& needed) {
                .not_null = inner.not_null,
                .tables = inner.stage == Select::Stage::Rows ? inner.tables : 1,
                .levels = inner.levels + 1};
-  for (const ColumnId id : columns) outer.terms.emplace(id, outside(inner.terms.at(id), alias, outer.terms.size()));
+  for (const ColumnId id : columns) outer.terms.emplace(id, outside(inner.terms.at(id), alias, id));
   return outer;
 }
 

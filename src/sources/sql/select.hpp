@@ -41,10 +41,11 @@ class SelectWriter {
 
   /// A SELECT of the `needed` columns from this one.
   Select wrapped(const Select& inner, const ColumnSet& needed);
-  /// The text of a subquery whose columns are c1, c2 and so on.
   std::string subquery(const Select& select, const ColumnSet& columns);
+  /// A column of a subquery. No name means two values in one request, since MariaDB moves conditions by their names.
+  static std::string named(const std::string& value, ColumnId id);
   /// The term for a column of a subquery, from its term within.
-  static Term outside(Term term, const std::string& alias, size_t position);
+  static Term outside(Term term, const std::string& alias, ColumnId id);
 
   /// Nothing for a column that the database cannot sort or group by.
   Sql key(ColumnId id, Use use, const Select& select);

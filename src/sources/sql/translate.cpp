@@ -387,10 +387,9 @@ class Translator {
         const Type& type = make_.type_of(id);
         const Sql value = expressions_.column(sources[i], type == TypeId::Text ? Use::Order : Use::Value, input.terms);
         if (!value) return std::nullopt;
-        Term& term =
-            result.terms.try_emplace(id, SelectWriter::outside({.type = type}, alias, items.size())).first->second;
+        Term& term = result.terms.try_emplace(id, SelectWriter::outside({.type = type}, alias, id)).first->second;
         term.is_long |= input.terms.at(sources[i]).is_long;
-        items.push_back(fmt::format("{} AS c{}", *value, items.size() + 1));
+        items.push_back(SelectWriter::named(*value, id));
       }
       branches.push_back(writer_.text(input, items));
       result.levels = std::max(result.levels, input.levels + 1);
@@ -407,24 +406,23 @@ class Translator {
     const ColumnSet& columns = with.definition()->props.outputs;
     const std::string name = fmt::format("weft_with_{}", definitions_.size() + 1);
     definitions_.push_back(fmt::format("{} AS {}", name, writer_.subquery(definition, columns)));
-    shared_.emplace(with.id, Shared{name, columns, definition});
+    shared_.emplace(with.id, Shared{name, definition});
     return true;
   }
 
   Written reused(const Reuse& reuse) {
     const auto found = shared_.find(reuse.with);
     if (found == shared_.end()) return std::nullopt;
-    const auto& [name, columns, definition] = found->second;
+    const auto& [name, definition] = found->second;
     const std::string alias = writer_.new_alias();
     Select select{.from = name + ' ' + alias, .tables = definition.tables};
     for (const auto& [id, source] : reuse.columns)
-      select.terms[id] = SelectWriter::outside(definition.terms.at(source), alias, columns.position_of(source));
+      select.terms[id] = SelectWriter::outside(definition.terms.at(source), alias, source);
     return select;
   }
 
   struct Shared {
     std::string name;
-    ColumnSet columns;
     Select definition;
   };
 
