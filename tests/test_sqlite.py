@@ -95,6 +95,13 @@ def test_equal_decimals_of_different_scales_join(tmp_path: Path) -> None:
     assert weft("SELECT count(*) FROM t WHERE pay IN (SELECT avg(pay) FROM t GROUP BY k)", *lite).rows() == [["3"]]
 
 
+def test_text_keeps_its_order_beside_a_comparison_of_decimals(tmp_path: Path) -> None:
+    lite = source(tmp_path, "CREATE TABLE t (s text, i int); INSERT INTO t VALUES ('a', 1), ('b', 2)")
+    chosen = "CASE WHEN i > 0.5 THEN s END"
+    query = f"SELECT min({chosen}), max({chosen}), count(*) FILTER (WHERE {chosen} = 'b') FROM t"
+    assert weft(query, *lite).rows() == [["a", "b", "1"]]
+
+
 def test_filter_does_not_pass_over_a_value_that_does_not_fit(tmp_path: Path) -> None:
     lite = source(tmp_path, "CREATE TABLE t (i integer); INSERT INTO t VALUES (1), ('')")
     assert 'column "i" of lite.t' in weft("SELECT count(*) FROM t WHERE i = 1", *lite).err

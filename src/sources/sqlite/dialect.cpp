@@ -39,6 +39,11 @@ Sql SqliteDialect::literal(const Column& values, size_t row, bool /*is_compared*
 
 Sql SqliteDialect::null(const Type& type) const { return can_encode(type) ? Sql("NULL") : std::nullopt; }
 
+/// A computed text takes on any collation that is named within it, even in the condition of a CASE.
+Agreement SqliteDialect::agreement(const Type& type) const {
+  return type == TypeId::Text ? Agreement::None : agreement_of(type, stores_utf8_);
+}
+
 Agreement SqliteDialect::agreement_of(const Type& type, bool stores_utf8) {
   if (type == TypeId::Text) return stores_utf8 ? Agreement::Order : Agreement::Equality;
   return is_encoded_as_integer(type) || type.is_float() || type == TypeId::Bytes ? Agreement::Order : Agreement::None;
@@ -46,7 +51,7 @@ Agreement SqliteDialect::agreement_of(const Type& type, bool stores_utf8) {
 
 /// The `+` keeps numbers out of an automatic index, whose filter takes texts of different lengths to differ.
 Sql SqliteDialect::collated(const std::string& value, const Type& type, Use /*use*/) const {
-  if (type == TypeId::Text) return fmt::format("({} COLLATE weft_text)", value);
+  if (type == TypeId::Text) return fmt::format("({} COLLATE {})", value, stores_utf8_ ? "BINARY" : "weft_text");
   return type.is_exact() ? Sql(fmt::format("(+{} COLLATE weft_number)", value)) : std::nullopt;
 }
 

@@ -25,7 +25,8 @@ class SqliteDialect final : public Dialect {
 
   Sql literal(const Column& values, size_t row, bool is_compared) const override;
   Sql null(const Type& type) const override;
-  Agreement agreement(const Type& type) const override { return agreement_of(type, stores_utf8_); }
+  Agreement agreement(const Type& type) const override;
+  /// Of what `weft_read` gives.
   static Agreement agreement_of(const Type& type, bool stores_utf8);
   Sql collated(const std::string& value, const Type& type, Use use) const override;
   Sql callback(const Expr& expr, std::span<const std::string> columns) override;
