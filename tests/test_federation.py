@@ -47,7 +47,7 @@ def requests_in(node: Any) -> Iterator[Any]:
 def sources(server: postgres.Database, my_server: mariadb.Database,
             tmp_path_factory: pytest.TempPathFactory) -> list[str]:
     """Each has the same tables."""
-    pg, my = server.create("shop", "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"), my_server.create("shop")
+    pg, my = server.create("federation", "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"), my_server.create("federation")
     lite = tmp_path_factory.mktemp("shop") / "shop.db"
     pg.execute(TABLES + "ANALYZE")
     my.execute(TABLES + "ANALYZE TABLE customers, orders, items")
@@ -105,6 +105,13 @@ def test_product_is_not_merged(sources: list[str]) -> None:
 def test_join_that_multiplies_rows_is_not_merged(sources: list[str]) -> None:
     outcome = analyzed("SELECT a.id, b.id FROM pg.customers a JOIN pg.orders b USING (tier)", sources)
     assert "PLAN-COST" in outcome.rules and outcome.moved == 11_000
+
+
+@pytest.mark.parametrize("home", ["my", "lite"])
+def test_subquery_that_would_scan_for_each_row_is_not_merged(sources: list[str], home: str) -> None:
+    outcome = analyzed(f"""SELECT count(*) FROM {home}.orders o WHERE NOT EXISTS (
+                             SELECT FROM {home}.n WHERE i = o.tier AND i < 20)""", sources)
+    assert len(outcome.requests) == 2 and "each row with each" in str(outcome.requests)
 
 
 def test_tables_of_one_source_merge_across_another(sources: list[str]) -> None:

@@ -213,7 +213,7 @@ def test_estimate_follows_what_the_source_knows(skewed: list[str], clause: str) 
 
 def test_unique_index_is_a_key_only_without_nulls(skewed: list[str]) -> None:
     def groups(column: str) -> bool:
-        return "Distinct" in shape(explained(f"SELECT DISTINCT {column} FROM t", *skewed)[0]["plan"])
+        return "Distinct" in shape(explained(f"SELECT DISTINCT {column} FROM t", *skewed, "--no-pushdown")[0]["plan"])
 
     is_file = "://" not in skewed[0] and "sqlite:" not in skewed[0]
     assert [groups(column) for column in ("id", "code", "loose")] == [is_file, is_file, True]
@@ -240,14 +240,14 @@ def test_random_is_neither_folded_nor_duplicated() -> None:
 
 
 def test_analyze_shows_rows_requests_and_what_was_not_pushed(skewed: list[str]) -> None:
-    query = "SELECT count(*) FROM t WHERE id <= 100 AND upper(kind) = 'COMMON'"
+    query = "SELECT count(*) FROM t WHERE id <= 100 AND (kind = 'common' OR random() < 0)"
     root = weft(query, *skewed, "--analyze", "--format=json").json()["plan"]
     assert [node["rows"] for node in nodes(root, "Aggregate", "Filter")] == [1, 90]
     assert all(node["ms"] > 0 for node in nodes(root))
     for request in nodes(root, "Request"):
         assert (request["rows"], request["requests"]) == (100, 1) and 500 < request["bytes"] < 5000
-        assert request["not_pushed"] == ["upper(t.kind) = 'COMMON': upper is not known to be exact in the source"]
-        assert "not pushed: upper(t.kind)" in weft(f"EXPLAIN {query}", *skewed).checked()
+        assert request["not_pushed"] == ["t.kind = 'common' OR random() < 0: it can give another value each time"]
+        assert "not pushed: t.kind" in weft(f"EXPLAIN {query}", *skewed).checked()
 
 
 def test_dot_is_read_by_graphviz() -> None:

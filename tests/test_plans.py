@@ -50,7 +50,7 @@ RULES = {
     "AGG-003": "SELECT city, sum(s.quantity), avg(s.quantity), count(*) FROM stores LEFT JOIN "
                "(SELECT s.* FROM sales s, sales t, sales v) s ON id = store GROUP BY city",
     "SHARE-001": "SELECT * FROM (SELECT max(day) FROM sales) a, (SELECT max(day) FROM sales) b",
-    "SORT-001": "SELECT * FROM (SELECT * FROM stores ORDER BY city, id) t ORDER BY city",
+    "SORT-001": "SELECT * FROM (SELECT * FROM sales ORDER BY sku, day) t ORDER BY sku",
     "LIM-001": "SELECT upper(sku) FROM sales LIMIT 2",
     "LIM-003": "SELECT id FROM stores ORDER BY city LIMIT 2",
     "LIM-004": "SELECT id FROM stores UNION ALL SELECT quantity FROM sales ORDER BY 1 DESC LIMIT 2",
@@ -82,7 +82,7 @@ def test_rule_fires_and_keeps_the_answer(code: str) -> None:
 def test_manual_lists_the_rules() -> None:
     defined = re.findall(r'"([A-Z]+-\w+)"', (ROOT / "src/optimizer/rules.hpp").read_text())
     documented = re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE)
-    assert documented == defined == list(RULES)
+    assert documented == defined and set(defined) == {*RULES, "LIM-006", "PASS-KEYS"}  # for those, see test_federation
 
 
 def test_joins_avoid_a_product() -> None:
@@ -97,10 +97,10 @@ def test_no_optimize_fires_no_rule() -> None:
 
 def test_request_shows_what_is_pushed() -> None:
     def request(*options: str) -> tuple[str, str]:
-        plan = explain("SELECT id FROM stores WHERE id > 2 AND city LIKE 'O%'", *options)["plan"]
+        plan = explain("SELECT city FROM stores WHERE id > 2", *options)["plan"]
         (node,) = (node for node in nodes(plan) if node["op"] == "Request")
         return node["source"], node["text"]
 
-    scan = 'SELECT "stores"."id", "stores"."city" FROM "stores"'
-    assert request() == ("shop", scan + ' WHERE "stores"."id" > 2')
-    assert request("--no-pushdown") == ("shop", scan)
+    exact = '(t1."id" > 2) AND (weft_read(t1."id", 0) > 2)'
+    assert request() == ("shop", f'SELECT t1."city" FROM "stores" t1 WHERE {exact}')
+    assert request("--no-pushdown") == ("shop", 'SELECT t1."id", t1."city" FROM "stores" t1')

@@ -160,11 +160,19 @@ class RequestMaker {
              join.test.empty() &&
              std::ranges::any_of(searched, [&](ColumnId id) { return estimator_.selectivity().is_indexed(id); });
     });
-    const std::string_view reason =
-        why_slower(source, left_rows, right_rows, is_hashable && std::ranges::any_of(tests, is_key), has_index);
+    // A source that does not hash runs a subquery again for each row, with all the rows that its filters drop.
+    const bool reruns = !join.outputs_right() && !source.hashes_joins && !has_index;
+    const std::string_view reason = why_slower(source, left_rows, reruns ? rows_scanned(*join.right()) : right_rows,
+                                               is_hashable && std::ranges::any_of(tests, is_key), has_index);
     if (!reason.empty()) return {&join, reason, true};
     if (!multiplies_rows(left_rows, right_rows, estimator_.rows_or_guess(join))) return {};
     return {&join, "it gives far more rows than it takes", true, left_rows + right_rows};
+  }
+
+  double rows_scanned(const Plan& plan) {
+    double rows = plan.inputs.empty() ? estimator_.rows_or_guess(plan) : 0;
+    for (const Plan* input : plan.inputs) rows += rows_scanned(*input);
+    return rows;
   }
 
   Objection objection_to_other(const Plan& plan, const SourceProfile& source) {
