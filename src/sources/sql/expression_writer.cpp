@@ -114,7 +114,10 @@ Sql ExpressionWriter::compute(const Expr& expr, const Place& place) {
   }
   const std::optional<std::vector<std::string>> args = arguments(expr, place);
   if (!args) return std::nullopt;
-  if (Sql sql = dialect_.call(expr, *args)) return sql;
+  if (Sql sql = dialect_.call(expr, *args)) {
+    if (expr.can_fail && expr.span.length > 0) failing_calls_.push_back(&expr);
+    return sql;
+  }
   std::string_view name = expr.function->name;
   take_prefix(name, "$");
   return refuse(fmt::format("{} is not known to be exact in the source", name));

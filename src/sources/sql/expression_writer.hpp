@@ -18,6 +18,9 @@ class ExpressionWriter {
   /// The two sides of an equality, spelled so that they can be compared.
   std::optional<std::pair<std::string, std::string>> sides_of(const Expr& equality, const Terms& terms);
 
+  /// The calls so far in which the database could meet a fault.
+  const ExprList& failing_calls() const { return failing_calls_; }
+
   /// Why the last call gave nothing.
   const std::string& reason() const { return reason_; }
   std::nullopt_t refuse(std::string reason);
@@ -57,6 +60,7 @@ class ExpressionWriter {
   Dialect& dialect_;
   const ExprFactory& names_;
   std::string reason_;
+  ExprList failing_calls_;
   size_t terms_ = 0;
   size_t bytes_ = 0;
 };

@@ -102,6 +102,19 @@ std::string SqlRequest::describe(const Output& output) const {
   return describe_column(*source, table->name(), table->columns()[output.term.column].name);
 }
 
+Error SqlRequest::placed(const Error& failure) const {
+  const bool divides = failure.kind() == ErrorKind::DivisionByZero;
+  if (!divides && failure.kind() != ErrorKind::Overflow && failure.kind() != ErrorKind::InvalidValue) return failure;
+  uint32_t start = UINT32_MAX;
+  uint32_t end = 0;
+  for (const Expr* call : failing_calls) {
+    if (divides && !call->calls("/") && !call->calls("%")) continue;
+    start = std::min(start, call->span.offset);
+    end = std::max(end, call->span.offset + call->span.length);
+  }
+  return start < end ? failure.at({start, end - start}) : failure;
+}
+
 Error SqlRequest::too_few_fields() const {
   return error(ErrorKind::Source, "source \"{}\" gave fewer columns than it had announced", source->name());
 }

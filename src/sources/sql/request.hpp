@@ -26,6 +26,7 @@ struct SqlRequest : Request {
   std::vector<Gap> gaps;
   Terms stored;  // the columns of all its scans
   std::vector<Output> outputs;
+  ExprList failing_calls;
   /// Set if the request only picks columns and rows of this table, which it calls `t1`.
   const RemoteTable* only_table = nullptr;
 
@@ -37,6 +38,8 @@ struct SqlRequest : Request {
   /// For a message.
   std::string describe(const Output& output) const;
   Error too_few_fields() const;
+  /// A fault in a value, pointed at the stretch of the query with the calls that could have met it.
+  Error placed(const Error& failure) const;
 };
 
 /// `column "total" of pg.orders`

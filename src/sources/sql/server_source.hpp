@@ -37,8 +37,13 @@ class ServerSource : public SqlSource {
   }
 
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) final {
-    return std::make_unique<ThreadedSource>(context, [this, &request, context](const ThreadedSource::Deliver& deliver) {
-      run(static_cast<const SqlRequest&>(request), context, deliver);
+    const auto& sql = static_cast<const SqlRequest&>(request);
+    return std::make_unique<ThreadedSource>(context, [this, &sql, context](const ThreadedSource::Deliver& deliver) {
+      try {
+        run(sql, context, deliver);
+      } catch (const Error& failure) {
+        throw sql.placed(failure);
+      }
     });
   }
 

@@ -40,6 +40,7 @@ class Translator {
     request_.form = is_verbatim ? only_table_->sql() : with + writer_.text(*select, items, true);
     request_.text = request_.text_with({});
     request_.preamble = dialect_.preamble(root_);
+    request_.failing_calls = expressions_.failing_calls();
     request_.order = select->order;
     request_.only_table = only_table_;
     request_.key_columns = ColumnSet(std::move(key_columns_));
