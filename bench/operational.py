@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from statistics import median
 from typing import Any
 
 from compare import Case, Contender, Rows, Sample, print_row
@@ -18,7 +17,7 @@ from harness.tpc import same_row
 from harness.tpch import HOMES, ThreeServers
 
 FOLDER = SHARED / "bench/operational"
-ROUND_TRIP = 0.02  # seconds
+ROUND_TRIP = 0.1  # seconds; far more than the time of a query varies by
 RESOLUTION = 0.0005  # what --timing may round to nothing
 
 
@@ -69,7 +68,7 @@ def times_at_distance(cases: Sequence[Case], layout: ThreeServers, options: Sequ
         distant = {name: replace(database, port=stack.enter_context(proxy(database.port, round_trip)).port)
                    for name, database in vars(layout).items()}
         samples = in_one_script(cases, [*ThreeServers(**distant).sources, *options], runs)
-    return [median(sample.seconds for sample in samples[case.query][1:]) for case in cases]
+    return [min(sample.seconds for sample in samples[case.query][1:]) for case in cases]
 
 
 def print_traffic(cases: Sequence[Case], layout: ThreeServers, options: Sequence[str], runs: int) -> None:
