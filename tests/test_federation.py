@@ -1,14 +1,12 @@
 """What is sent to databases: merged requests, passed keys and native queries. Each answer is checked without them."""
 
 import sqlite3
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any
 
 import pytest
 
 from harness import mariadb, postgres
+from harness.plans import Outcome, outcome_of
 from harness.process import attach, weft
 
 HOMES = ["pg", "my", "lite"]
@@ -24,23 +22,6 @@ TABLES = """
     INSERT INTO items SELECT i, i - i % 2, i % 7 FROM n;
     CREATE INDEX by_order ON items (of_order);
     """
-
-
-@dataclass
-class Outcome:
-    requests: list[Any]
-    rules: list[str]
-
-    @property
-    def moved(self) -> int:
-        return sum(request.get("rows", 0) for request in self.requests)
-
-
-def requests_in(node: Any) -> Iterator[Any]:
-    if node["op"] == "Request":
-        yield node
-    for child in node["children"]:
-        yield from requests_in(child)
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +40,7 @@ def sources(server: postgres.Database, my_server: mariadb.Database,
 def analyzed(query: str, sources: list[str]) -> Outcome:
     pushed, plain = (weft(query, *sources, *options).rows() for options in [[], ["--no-pushdown"]])
     assert pushed and (pushed == plain if "ORDER BY" in query.rsplit(")")[-1] else sorted(pushed) == sorted(plain))
-    plan = weft(query, *sources, "--analyze", "--format=json").json()
-    return Outcome(list(requests_in(plan["plan"])), plan["rules"])
+    return outcome_of(query, *sources)
 
 
 @pytest.mark.parametrize("home", HOMES)

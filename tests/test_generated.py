@@ -1,6 +1,8 @@
-"""Seeded random queries agree with PostgreSQL in every mode, and over several sources with --no-pushdown.
+"""Seeded random queries agree with PostgreSQL in every mode, over several sources with --no-pushdown, and over sharded
+tables with the whole ones.
 
-WEFT_SEEDS=FIRST:END and WEFT_FEDERATED_SEEDS=FIRST:END run other seeds. WEFT_FEDERATED_HOMES=pg,lite uses fewer homes.
+WEFT_SEEDS, WEFT_FEDERATED_SEEDS and WEFT_SHARDED_SEEDS, each as FIRST:END, run other seeds.
+WEFT_FEDERATED_HOMES=pg,lite uses fewer homes.
 """
 
 import os
@@ -13,10 +15,12 @@ import pytest
 
 from harness import mariadb, postgres
 from harness.generated.federated import try_federated_seed
+from harness.generated.sharded import try_sharded_seed
 from harness.generated.trial import MODES, Report, try_seed
 
 SEEDS = range(*map(int, os.environ.get("WEFT_SEEDS", "0:16").split(":")))
 FEDERATED_SEEDS = range(*map(int, os.environ.get("WEFT_FEDERATED_SEEDS", "0:16").split(":")))
+SHARDED_SEEDS = range(*map(int, os.environ.get("WEFT_SHARDED_SEEDS", "0:18").split(":")))
 FEDERATED_HOMES = os.environ.get("WEFT_FEDERATED_HOMES", "pg,my,lite").split(",")
 
 Reports = dict[int, Future[Report]]
@@ -54,6 +58,13 @@ def federated_reports(server: postgres.Database, my_server: mariadb.Database,
         f"{total['compared']:,} federated queries were compared with --no-pushdown: {outcome(total)}"))
 
 
+@pytest.fixture(scope="module")
+def sharded_reports(server: postgres.Database, my_server: mariadb.Database,
+                    request: pytest.FixtureRequest) -> Iterator[Reports]:
+    yield from run_ahead(request, partial(try_sharded_seed, server, my_server), lambda total: (
+        f"{total['compared']:,} queries over shards were compared with the whole tables: {outcome(total)}"))
+
+
 def check(report: Report) -> None:
     if report.failure:
         pytest.fail(f"{report.counts['failed']} failed. One of them, made small:\n\n{report.failure}", pytrace=False)
@@ -67,3 +78,8 @@ def test_random_queries(reports: Reports, seed: int) -> None:
 @pytest.mark.parametrize("seed", FEDERATED_SEEDS)
 def test_federated_queries(federated_reports: Reports, seed: int) -> None:
     check(federated_reports[seed].result())
+
+
+@pytest.mark.parametrize("seed", SHARDED_SEEDS)
+def test_sharded_queries(sharded_reports: Reports, seed: int) -> None:
+    check(sharded_reports[seed].result())

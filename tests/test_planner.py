@@ -3,13 +3,13 @@
 import json
 import sqlite3
 import subprocess
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from harness.plans import nodes
 from harness.postgres import Database
 from harness.process import attach, explained, weft
 
@@ -21,13 +21,6 @@ CREATE TABLE keyed (id integer PRIMARY KEY, name text);
 INSERT INTO keyed SELECT i, 'n' || i % 7 FROM generate_series(1, 30) i;
 CREATE VIEW sorted AS SELECT * FROM small ORDER BY k;
 """
-
-
-def nodes(node: Any, *ops: str) -> Iterator[Any]:
-    if not ops or node["op"] in ops:
-        yield node
-    for child in node["children"]:
-        yield from nodes(child, *ops)
 
 
 def shape(node: Any) -> str:

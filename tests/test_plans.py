@@ -1,12 +1,12 @@
 """What the optimizer does, as --explain shows it."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import pytest
 
 from harness.paths import ROOT
+from harness.plans import nodes
 from harness.process import attach, weft
 
 EXAMPLES = attach(shop=f"sqlite:{ROOT}/examples/shop.db", files=ROOT / "examples")
@@ -91,12 +91,6 @@ def explain(query: str, *options: str) -> Any:
     return weft(query, *EXAMPLES, "--explain", "--format=json", *options).json()
 
 
-def nodes(node: Any) -> Iterator[Any]:
-    yield node
-    for child in node["children"]:
-        yield from nodes(child)
-
-
 @pytest.mark.parametrize("code", RULES)
 def test_rule_fires_and_keeps_the_answer(code: str) -> None:
     query = RULES[code]
@@ -108,8 +102,9 @@ def test_rule_fires_and_keeps_the_answer(code: str) -> None:
 def test_manual_lists_the_rules() -> None:
     defined = re.findall(r'"([A-Z]+-\w+)"', (ROOT / "src/optimizer/rules.hpp").read_text())
     documented = re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE)
-    # Those that need the algebra or a server are in test_algebra_rewrites and test_federation.
-    assert documented == defined and set(defined) == {*RULES, "GEN-001", "LIM-006", "PASS-KEYS"}
+    # Those that need the algebra or a server are in test_algebra_rewrites, test_federation and test_shard_plans.
+    elsewhere = ["GEN-001", "LIM-006", "PASS-KEYS", *(f"SHARD-00{number}" for number in range(1, 6))]
+    assert documented == defined and set(defined) == {*RULES, *elsewhere}
 
 
 def test_joins_avoid_a_product() -> None:

@@ -5,8 +5,9 @@ from typing import Any
 
 import pytest
 
+from harness.plans import nodes
 from harness.process import weft
-from test_plans import EXAMPLES, explain, nodes
+from test_plans import EXAMPLES, explain
 
 # NULLs, duplicates, NaN, both zeros, and two spellings of one number.
 ROWS = """(VALUES (1, 1, 1.0::numeric, 0::float8, 1.50::numeric(4,2)), (1, 1, 1.00, '-0', 1.50),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pytest
 
 from harness.paths import GENERATOR_PYTHON
+from harness.plans import outcome_of
 from harness.process import attach, explained, weft
 from harness.shuffle import shuffle_from_lists
 from harness.tpch import TEN_PLACES, Tpch
@@ -17,7 +18,13 @@ def tpch() -> Tpch:
     return Tpch(0.01)
 
 
-@pytest.fixture(scope="module", params=["csv", "sqlite", "federated", "three-servers"])
+@pytest.fixture(scope="module")
+def four_shards(tpch: Tpch) -> Iterator[list[str]]:
+    with tpch.sharded(4) as options:
+        yield options
+
+
+@pytest.fixture(scope="module", params=["csv", "sqlite", "federated", "three-servers", "sharded"])
 def sources(request: pytest.FixtureRequest, tpch: Tpch,
             tmp_path_factory: pytest.TempPathFactory) -> Iterator[list[str]]:
     if request.param == "csv":
@@ -29,6 +36,8 @@ def sources(request: pytest.FixtureRequest, tpch: Tpch,
     elif request.param == "federated":
         with tpch.federated() as options:
             yield options
+    elif request.param == "sharded":
+        yield request.getfixturevalue("four_shards")
     else:
         with tpch.three_servers() as layout:
             yield layout.sources
@@ -52,6 +61,13 @@ def test_cost_does_not_depend_on_the_order_of_from(tpch: Tpch, sources: list[str
     written, *others = (plan["cost"] for plan in explained("".join([query, *shuffles]), *sources))
     for shuffle, cost in zip(shuffles, others, strict=True):
         assert cost == pytest.approx(written, rel=1e-6), shuffle
+
+
+@pytest.mark.parametrize("number", [1, 3, 4, 5, 6, 7, 8, 12, 14, 19])
+def test_shards_do_all_but_the_last_step(tpch: Tpch, four_shards: list[str], number: int) -> None:
+    requests = outcome_of(tpch.queries[number], *four_shards).requests
+    assert [request["source"] for request in requests] == ["s0", "s1", "s2", "s3"]
+    assert sum(request["rows"] for request in requests) <= 40
 
 
 def test_shuffles_reach_into_subqueries() -> None:

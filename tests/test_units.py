@@ -10,7 +10,7 @@ from harness.process import run
 PROGRAM = BUILD / "weft_tests"
 
 
-@pytest.mark.parametrize("suite", re.findall(r"^(\w+)\.$", run(PROGRAM, "--gtest_list_tests").checked(), re.MULTILINE))
+@pytest.mark.parametrize("suite", re.findall(r"^([\w/]+)\.$", run(PROGRAM, "--gtest_list_tests").checked(), re.M))
 def test_suite(suite: str) -> None:
     result = run(PROGRAM, f"--gtest_filter={suite}.*", "--gtest_brief=1")
     assert result.status == 0, result.out + result.err

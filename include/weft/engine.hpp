@@ -32,7 +32,7 @@ class Engine {
 
   /// `address` is a URL, a data file or a folder. This connects to nothing.
   void attach(std::string_view name, std::string_view address);
-  /// Attaches the sources of a catalog file, and defines its views. This too connects to nothing.
+  /// Attaches the sources of a catalog file, and defines its tables and views. This too connects to nothing.
   /// It is in TOML, or else a `.relix` file or a folder of them.
   void load_catalog(std::string_view path);
   /// Attaches the members that HeFQUIN federation descriptions list. The files are read as one graph.
@@ -59,6 +59,9 @@ class Engine {
   /// Runs each statement in turn. If this throws, what was written for the last statement is not its whole answer.
   /// `name` stands before the line and column in an error.
   void run(std::string_view script, const Output& output, std::string_view name = "query");
+  /// Reads the shards of the catalogs' tables, and writes a row for each way in which they differ from their layouts.
+  /// It then throws, if there was any.
+  void check_layout(const Output& output);
   /// Makes the `run` that is under way, if there is one, throw soon.
   void cancel();
   /// Of the statement that is under way, if there is one.

@@ -23,6 +23,11 @@ std::string excerpt(std::string_view name, std::string_view text, Span span);
 /// Turns the span of `failure`, if it has one within the query, into an excerpt of the query.
 Error locate(const Error& failure, std::string_view name, std::string_view query);
 
+/// Whether it is the kind of error that computing with a value can end in.
+inline bool is_fault(ErrorKind kind) {
+  return kind == ErrorKind::InvalidValue || kind == ErrorKind::Overflow || kind == ErrorKind::DivisionByZero;
+}
+
 /// Reports a broken invariant: a bug in Weft, never bad input.
 [[noreturn]] void unreachable(const char* what);
 

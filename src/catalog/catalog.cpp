@@ -1,5 +1,6 @@
 #include "catalog/catalog.hpp"
 
+#include <filesystem>
 #include <list>
 
 #include "base/thread.hpp"
@@ -51,6 +52,11 @@ void Catalog::attach(std::unique_ptr<Source> source) {
   sources_.push_back(std::move(source));
 }
 
+void Catalog::declare(Layout layout) {
+  std::erase_if(layouts_, [&](const Layout& earlier) { return earlier.name == layout.name; });
+  layouts_.push_back(std::move(layout));
+}
+
 std::vector<Source*> Catalog::sources() {
   std::vector<Source*> all;
   for (const auto& source : sources_) all.push_back(source.get());
@@ -72,12 +78,62 @@ Source* Catalog::source_of(TablePath path) const {
   return named ? named->get() : nullptr;
 }
 
+const Layout* Catalog::layout_of(TablePath path) const {
+  const bool is_own = path.size() == 1 || (path.size() == 2 && path[0].text == local_.name());
+  return is_own ? path.back().find(layouts_, &Layout::name) : nullptr;
+}
+
+std::vector<Identifier> Catalog::path_of(const Layout::Shard& shard, Span span) const {
+  std::vector<Identifier> path = shard.path;
+  for (Identifier& part : path) part.span = span;
+  std::error_code ignored;
+  if (path.size() > 1 && !source_of(path) && std::filesystem::exists(shard.file, ignored)) path.clear();
+  return path;
+}
+
 std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, CancelToken& cancel) {
+  std::vector<std::vector<Identifier>> wanted;
+  for (const TablePath path : paths) {
+    if (const Layout* layout = layout_of(path)) {
+      for (const Layout::Shard& shard : layout->shards) wanted.push_back(path_of(shard, span_of(path)));
+    } else {
+      wanted.emplace_back(path.begin(), path.end());
+    }
+  }
+  const std::vector<TablePtr> found = ask_sources(std::vector<TablePath>(wanted.begin(), wanted.end()), cancel);
+
+  std::vector<TablePtr> tables;
+  size_t next = 0;
+  const auto assemble = [&](const Layout& layout) {
+    std::vector<TablePtr> shards;
+    for (const Layout::Shard& shard : layout.shards) {
+      const size_t i = next++;
+      if (!shards.emplace_back(wanted[i].empty() ? files_.open_file(shard.file, "", {}, cancel) : found[i])) {
+        throw error(ErrorKind::UnknownTable, "the shard {} of table \"{}\" does not exist", printable(shard.name),
+                    printable(layout.name))
+            .hint(unknown_table(wanted[i], cancel).message());
+      }
+    }
+    return std::make_shared<ShardedTable>(local_, layout, shards, cancel);
+  };
+  for (const TablePath path : paths) {
+    try {
+      const Layout* layout = layout_of(path);
+      tables.push_back(layout ? assemble(*layout) : found[next++]);
+    } catch (const Error& failure) {
+      throw failure.at(span_of(path));
+    }
+  }
+  return tables;
+}
+
+std::vector<TablePtr> Catalog::ask_sources(std::span<const TablePath> paths, CancelToken& cancel) {
   std::vector<TablePtr> tables(paths.size());
   std::vector<Lookup> lookups;
   for (const auto& source : sources_) lookups.push_back({source.get()});
   for (size_t place = 0; place < paths.size(); ++place) {
     const TablePath path = paths[place];
+    if (path.empty()) continue;
     if (path.size() == 2 && path[0].text == "information_schema") {
       tables[place] = describe_catalog(*this, path[1], cancel);
       continue;
@@ -113,6 +169,7 @@ Error Catalog::unknown_table(TablePath path, CancelToken& cancel) {
         .hint(suggest(wanted, named->table_names(cancel)));
   }
   std::vector<std::string> known;
+  for (const Layout& layout : layouts_) known.push_back(layout.name);
   for (Source* source : sources()) {
     for (const std::string& table : source->table_names(cancel))
       known.push_back(path.size() > 1 ? source->name() + '.' + table : table);

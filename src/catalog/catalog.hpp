@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/local_source.hpp"
+#include "catalog/sharded_table.hpp"
 
 namespace weft {
 
@@ -33,6 +34,9 @@ class Catalog {
   void attach(std::unique_ptr<Source> source);
   /// Throws if a source has this name.
   void check_unused(const std::string& name) const;
+  /// Its name then hides those of the sources' tables.
+  void declare(Layout layout);
+  const std::vector<Layout>& layouts() const { return layouts_; }
   FileOpener& files() const { return files_; }
 
   LocalSource& local() { return local_; }
@@ -43,18 +47,23 @@ class Catalog {
   Source& source_named(const Identifier& name) const;
 
   /// A path is `source.table`, `source.schema.table`, or either without the source where just one has such a table.
-  /// Each source is asked once, and all at the same time. Null where there is no such table. It does not look among
-  /// the local tables.
+  /// A sharded table is `name` or `public.name`. Each source is asked once, and all at the same time. Null where there
+  /// is no such table. It does not look among the local tables.
   std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel);
   Error unknown_table(TablePath path, CancelToken& cancel);
 
  private:
   /// The one that the path starts with, or null.
   Source* source_of(TablePath path) const;
+  const Layout* layout_of(TablePath path) const;
+  std::vector<TablePtr> ask_sources(std::span<const TablePath> paths, CancelToken& cancel);
+  /// Empty for a shard that is a file.
+  std::vector<Identifier> path_of(const Layout::Shard& shard, Span span) const;
 
   FileOpener& files_;
   LocalSource local_;
   std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<Layout> layouts_;
 };
 
 }  // namespace weft

@@ -52,11 +52,16 @@ void for_each_table(Catalog& catalog, CancelToken& cancel,
       visit(*source, name, own && own->kind == LocalObject::Kind::View ? own : nullptr);
     }
   }
+  for (const Layout& layout : catalog.layouts()) {
+    if (!catalog.local().objects().contains(layout.name)) visit(catalog.local(), layout.name, nullptr);
+  }
 }
 
 /// A source lists a table that its bare name does not find as `schema.table`.
-std::vector<TableColumn> columns_of(Source& source, const std::string& name, CancelToken& cancel) {
-  std::shared_ptr<const Table> table = source.find_table(std::array{Identifier{name, true}}, cancel);
+std::vector<TableColumn> columns_of(Catalog& catalog, Source& source, const std::string& name, CancelToken& cancel) {
+  const std::array path{Identifier{name, true}};
+  std::shared_ptr<const Table> table = source.find_table(path, cancel);
+  if (!table && &source == &catalog.local()) table = catalog.find_tables(std::array{TablePath(path)}, cancel)[0];
   if (const size_t dot = name.find('.'); !table && dot != std::string::npos)
     table = source.find_table(std::array{Identifier{name.substr(0, dot), true}, Identifier{name.substr(dot + 1), true}},
                               cancel);
@@ -111,7 +116,7 @@ Listing list_columns(Catalog& catalog, CancelToken& cancel) {
     std::vector<TableColumn> columns;
     for (const Field& field : view ? view->columns : Schema()) columns.push_back({field.name, field.type});
     try {
-      if (!view) columns = columns_of(source, name, cancel);
+      if (!view) columns = columns_of(catalog, source, name, cancel);
     } catch (const Error& failure) {
       // One table that cannot be read must not hide the columns of all the others.
       const ErrorKind kind = failure.kind();

@@ -167,6 +167,12 @@ class Source {
   /// The result of a query in the source's own language. Null if it has none.
   virtual TablePtr native_query(const std::string& /*text*/, CancelToken& /*cancel*/) { return nullptr; }
 
+  /// For one of its tables whose types are inferred from text: the same, with these columns as they are written.
+  virtual TablePtr with_text_columns(const Table& /*table*/, std::span<const size_t> /*columns*/,
+                                     CancelToken& /*cancel*/) {
+    return nullptr;
+  }
+
   /// Offers a subtree that reads only this source. A bare `Scan` must be accepted. This does no I/O, and it is
   /// the only check of what a source can do, so the check and the request cannot disagree.
   virtual Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) = 0;

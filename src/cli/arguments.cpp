@@ -67,7 +67,8 @@ bool is_algebra(const Arguments& arguments) {
 std::vector<std::string> words_of(int argc, const char* const* argv) {
   std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
   if (words.empty() || access(words.back().c_str(), F_OK) == 0) return words;
-  if (words.back() == "check" || words.back() == "explain") words.back().insert(0, "--");
+  if (words.back() == "check" || words.back() == "check-layout" || words.back() == "explain")
+    words.back().insert(0, "--");
   if (words.back() == "run") words.pop_back();
   return words;
 }
@@ -156,7 +157,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
              "A source: postgresql://..., mysql://..., sqlite:PATH, odbc:..., sparql+https://..., tpf+https://..., "
              "brtpf+https://..., a file or a folder");
   repeatable("--catalog", arguments.catalogs, "FILE",
-             "Sources and views: a TOML file, a .relix file, or a folder of those");
+             "Sources, sharded tables and views: a TOML file, a .relix file, or a folder of those");
   repeatable("--federation", arguments.federations, "FILE", "RDF members, in HeFQUIN's vocabulary");
   repeatable("--data", data, "FILE", "RDF for the default graph");
   repeatable("--graph", graphs, "IRI=FILE", "RDF for a named graph");
@@ -194,6 +195,9 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   setting("null", "TEXT", "What stands for NULL in CSV and TSV");
   toggle("--no-header", "header", "false", "Leave out the header of CSV and TSV");
   toggle("--check", "check", "true", "Look for errors in the script, and run no query");
+  app.add_flag("--check-layout", arguments.checks_layout, "List the rows of sharded tables that are out of place")
+      ->excludes(file)
+      ->excludes("--command");
   toggle("--fail-empty", "fail-empty", "true", "Exit with 1 if no row is printed");
   toggle("--fail-rows", "fail-rows", "true", "Exit with 1 if a row is printed");
   app.add_option("-C,--directory", arguments.folder, "Work in this folder")->type_name("DIR");
@@ -214,6 +218,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     throw Error(ErrorKind::Usage, printable(failure.what())).hint("weft --help lists the options");
   }
   algebra.finish();
+  if (arguments.checks_layout) arguments.query = "";
   if (!arguments.query && !arguments.file && isatty(STDIN_FILENO) != 0) return {.reply = app.help()};
 
   for (const std::string& source : sources) arguments.sources.push_back(split_source(source));
@@ -225,8 +230,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     if (std::ranges::count(arguments.settings, implied.first, &Setting::first) == 0) implied_ones.push_back(implied);
   }
   arguments.settings.insert(arguments.settings.end(), implied_ones.begin(), implied_ones.end());
-  arguments.tells_failures_apart =
-      is_algebra(arguments) || app.count("--check") + app.count("--fail-empty") + app.count("--fail-rows") > 0;
+  arguments.tells_failures_apart = is_algebra(arguments) || arguments.checks_layout ||
+                                   app.count("--check") + app.count("--fail-empty") + app.count("--fail-rows") > 0;
   return arguments;
 }
 

@@ -25,6 +25,7 @@ struct Arguments {
   std::optional<std::string> profile;
   std::optional<std::string> folder;
   bool tells_failures_apart = false;  // by their exit statuses
+  bool checks_layout = false;         // in place of running a script
   bool quiet = false;
   bool timing = false;
   std::string reply;  // to --help or --version, in place of running anything

@@ -65,7 +65,7 @@ void run_script(Engine& engine, const std::string& script, const Arguments& argu
   };
   if (!arguments.quiet) output.warn = [&](std::string_view message) { tell(fmt::format("warning: {}", message)); };
   if (arguments.timing) output.statement_done = [&](double seconds) { tell(fmt::format("time: {:.3f} s", seconds)); };
-  engine.run(script, output, arguments.file.value_or("query"));
+  arguments.checks_layout ? engine.check_layout(output) : engine.run(script, output, arguments.file.value_or("query"));
 }
 
 /// With small pages, a quarter of a short query's time goes to faults. Large ones can hold 50 MB more than is in use,

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "engine/catalog_api.hpp"
+#include "engine/catalog_layout.hpp"
 #include "engine/sources.hpp"
 #include "frontend/sql/script.hpp"
 #include "io/file.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 constexpr int64_t kVersion = 1;
 
-/// No error shows a line of the file, since it may hold a password.
 class CatalogReader {
  public:
   CatalogReader(const std::string& path, const Placeholders& placeholders) : path_(path), placeholders_(placeholders) {}
@@ -28,14 +28,17 @@ class CatalogReader {
         for (const auto& [key, value] : entries_of(section, name)) add_source(std::string(key), value, catalog);
       } else if (name == "views") {
         for (const auto& [key, value] : entries_of(section, name)) add_view(std::string(key), value);
+      } else if (name == "tables") {
+        for (const auto& [key, value] : entries_of(section, name)) add_table(std::string(key), value, file);
       } else if (name == "s3") {
         for (const auto& [key, value] : entries_of(section, name)) set_s3(std::string(key), value);
       } else if (name != "version") {
-        throw invalid(section,
-                      fmt::format("\"{}\" is not known: a catalog has [sources], [views] and [s3]", abbreviate(name)));
+        throw invalid(section, fmt::format("\"{}\" is not known: a catalog has [sources], [tables], [views] and [s3]",
+                                           abbreviate(name)));
       }
     }
     for (std::unique_ptr<Source>& source : sources_) catalog.attach(std::move(source));
+    for (Layout& layout : layouts_) catalog.declare(std::move(layout));
     s3 = s3_.over(s3);
     for (LocalObject& view : views_) {
       for (const LocalObject& other : views_) {
@@ -91,6 +94,11 @@ class CatalogReader {
     with_text(name, value, [&](std::string_view query) { views_.push_back(sql::view_of(name, query)); });
   }
 
+  void add_table(const std::string& name, const toml::node& section, const toml::table& file) {
+    if (file["views"][name]) throw invalid(section, fmt::format("\"{}\" is a table and a view", abbreviate(name)));
+    layouts_.push_back(layout_of(name, section, path_));
+  }
+
   void set_s3(const std::string& key, const toml::node& value) {
     const std::map<std::string, std::string*> fields = {
         {"key_id", &s3_.key_id}, {"secret", &s3_.secret},     {"session_token", &s3_.session_token},
@@ -111,7 +119,7 @@ class CatalogReader {
   }
 
   Error invalid(const toml::source_position& place, std::string_view problem) const {
-    return error(ErrorKind::Usage, "{}:{}:{}: {}", printable(path_), place.line, place.column, problem);
+    return invalid_in_catalog(path_, place, problem);
   }
   Error invalid(const toml::node& node, std::string_view problem) const {
     return invalid(node.source().begin, problem);
@@ -120,6 +128,7 @@ class CatalogReader {
   const std::string& path_;
   const Placeholders& placeholders_;
   std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<Layout> layouts_;
   std::vector<LocalObject> views_;
   S3Settings s3_;
 };

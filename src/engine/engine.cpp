@@ -6,6 +6,7 @@
 #include "engine/algebra_session.hpp"
 #include "engine/catalog_file.hpp"
 #include "engine/federation_file.hpp"
+#include "engine/layout_check.hpp"
 #include "engine/sources.hpp"
 #include "engine/statement.hpp"
 #include "exec/progress_meter.hpp"
@@ -65,25 +66,16 @@ class Engine::Impl {
   Placeholders& placeholders() { return placeholders_; }
 
   void run(std::string_view script, const Output& output, std::string_view name) {
-    const auto token = std::make_shared<CancelToken>();
-    running_ = token;
-    std::optional<Error> failure;
-    algebra::Library library = algebra_.library();
-    on_large_stack([&] {
-      const std::shared_ptr<void> at_end(nullptr, [&](void*) {
-        if (observed_) observed_->save();
-        observed_.reset();
-      });
-      try {
-        run_script(script, name, library, output, *token);
-      } catch (const Error& error) {
-        failure = library.locate(
-            locate(error.reworded(std::bind_front(&Placeholders::hidden, &placeholders_)), name, script));
-      } catch (const std::bad_alloc&) {
-        failure = Error(ErrorKind::OutOfMemory, "the machine has no more memory");
-      }
+    perform(script, name,
+            [&](algebra::Library& library, CancelToken& cancel) { run_script(script, name, library, output, cancel); });
+  }
+
+  void check_layout(const Output& output) {
+    perform("", "", [&](algebra::Library& /*library*/, CancelToken& cancel) {
+      run_one(output, cancel,
+              [&](const Attempt& attempt) { return Command{.query = find_layout_faults(catalog_, attempt, cancel)}; });
+      if (printed_rows_ > 0) throw Error(ErrorKind::Assertion, "the shards are not laid out as the catalog says");
     });
-    if (failure) throw Error(*failure);
   }
 
   void cancel() {
@@ -98,6 +90,34 @@ class Engine::Impl {
   }
 
  private:
+  /// Runs a task so that it can be cancelled. An error is shown at its place in the script.
+  void perform(std::string_view script, std::string_view name,
+               FunctionRef<void(algebra::Library&, CancelToken&)> task) {
+    const auto token = std::make_shared<CancelToken>();
+    running_ = token;
+    std::optional<Error> failure;
+    algebra::Library library = algebra_.library();
+    on_large_stack([&] {
+      const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+        if (observed_) observed_->save();
+        observed_.reset();
+      });
+      try {
+        MemoryBudget::install(&budget_);
+        TimeZone::install(&settings_.current().time_zone);
+        printed_rows_ = 0;
+        has_output_ = false;
+        task(library, *token);
+      } catch (const Error& error) {
+        failure = library.locate(
+            locate(error.reworded(std::bind_front(&Placeholders::hidden, &placeholders_)), name, script));
+      } catch (const std::bad_alloc&) {
+        failure = Error(ErrorKind::OutOfMemory, "the machine has no more memory");
+      }
+    });
+    if (failure) throw Error(*failure);
+  }
+
   /// Before each statement, since the last may have been a SET.
   void apply(const Settings& settings, const Output& output) {
     budget_.set_limit(settings.memory_limit.value_or(default_memory_));
@@ -119,10 +139,6 @@ class Engine::Impl {
   void run_script(std::string_view text, std::string_view name, algebra::Library& library, const Output& output,
                   CancelToken& cancel) {
     const Settings& settings = settings_.current();
-    MemoryBudget::install(&budget_);
-    TimeZone::install(&settings.time_zone);
-    printed_rows_ = 0;
-    has_output_ = false;
     switch (settings.language) {
       case Language::Sql: run_sql(text, output, cancel); break;
       case Language::Sparql:
@@ -311,6 +327,8 @@ void Engine::set_parameters(std::vector<std::optional<std::string>> values) {
 void Engine::run(std::string_view script, const Output& output, std::string_view name) {
   impl_->run(script, output, name);
 }
+
+void Engine::check_layout(const Output& output) { impl_->check_layout(output); }
 
 void Engine::cancel() { impl_->cancel(); }
 

@@ -82,25 +82,21 @@ class Statement {
   uint64_t printed_rows() const { return printed_rows_; }
 
   /// A sample's types can also be the cause of a fault, as when whole numbers divide to 0 where fractions would not.
-  bool may_come_of_a_guess(ErrorKind kind) const {
-    const bool is_fault =
-        kind == ErrorKind::InvalidValue || kind == ErrorKind::Overflow || kind == ErrorKind::DivisionByZero;
-    return is_fault && rests_on_sample_;
-  }
+  bool may_come_of_a_guess(ErrorKind kind) const { return is_fault(kind) && rests_on_sample_; }
 
   void attempt(FunctionRef<Command(const Attempt&)> bind, bool follows_wrong_guess) {
     held_.clear();
-    printed_rows_ = 0;
+    most_held_ = printed_rows_ = 0;
     rests_on_sample_ = false;
     PlanFactory make;
     Command command;
     try {
-      command = bind({make, std::bind_front(&Statement::evaluate, this), warn_, follows_wrong_guess});
+      command = bind({make, evaluate_, warn_, follows_wrong_guess});
     } catch (const Error& failure) {
       throw failure.from_analysis();
     }
     if (settings_.check && command.query && !command.change) return;
-    most_held_ = command.held_bytes;
+    most_held_ = std::max(most_held_, command.held_bytes);
     // The options leave alone what changes the catalog, since the statements after it depend on that.
     if ((settings_.explain || settings_.analyze) && !command.explain && !command.change)
       command.explain = {settings_.analyze};
@@ -124,13 +120,17 @@ class Statement {
     }
   }
 
-  Batch evaluate(const Query& bound, PlanFactory& make) {
+  /// The query becomes the optimized one.
+  PhysicalNode plan_of(Query& query, Rewriter rewriter) {
+    query = optimize(query, rewriter);
+    inspect_tables(*query.plan);
+    return plan_query(query, {settings_.threads, settings_.join_method, settings_.batch_rows}, rewriter);
+  }
+
+  Batch evaluate(Query query, PlanFactory& make) {
     Rules rules = settings_.rules();
     Estimator estimator(context_.observed);
-    const Rewriter rewriter{make, rules, estimator};
-    const Query query = optimize(bound, rewriter);
-    const PhysicalNode plan =
-        plan_query(query, {settings_.threads, settings_.join_method, settings_.batch_rows}, rewriter);
+    const PhysicalNode plan = plan_of(query, {make, rules, estimator});
     return execute_into_memory({plan, query.columns, make, context_.exec, nullptr, warn_}).batch();
   }
 
@@ -142,12 +142,10 @@ class Statement {
     const auto start = std::chrono::steady_clock::now();
     Rules rules = settings_.rules();
     Estimator estimator(context_.observed);
-    const Rewriter rewriter{make, rules, estimator};
-    const Query query = optimize(*command.query, rewriter);
-    const PhysicalNode plan =
-        plan_query(query, {settings_.threads, settings_.join_method, settings_.batch_rows}, rewriter);
+    const Rewriter rewriter{make, rules, estimator, &evaluate_};
+    Query query = *command.query;
+    const PhysicalNode plan = plan_of(query, rewriter);
     const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;
-    inspect_tables(*query.plan);
     context_.exec.meter->expect(plan);
 
     const bool runs = !command.explain || command.explain->analyze;
@@ -236,6 +234,7 @@ class Statement {
   std::mutex output_mutex_;  // a source warns from its own thread
   std::set<std::string> warned_;
   std::function<void(const std::string&)> warn_ = [this](const std::string& warning) { warn(warning); };
+  std::function<Batch(const Query&, PlanFactory&)> evaluate_ = std::bind_front(&Statement::evaluate, this);
   std::string held_;
   size_t most_held_ = 0;
   uint64_t printed_rows_ = 0;

@@ -141,7 +141,8 @@ class AggregateSink final : public Sink {
     check_held(groups->size(), context_.limits);
   }
 
-  Stream finish() {
+  /// `is_exchanged` says that the plan expects partitions by all the keys, and not those of the input.
+  Stream finish(bool is_exchanged) {
     std::erase(tables_, nullptr);
     if (tables_.empty()) tables_.push_back(std::make_unique<Groups>(*grouping_));
     if (spilled_) {
@@ -153,7 +154,7 @@ class AggregateSink final : public Sink {
     for (const Batch& batch : batches) groups += batch.size;
     check_held(groups, context_.limits);
     Stream stream = Stream::of(std::move(batches));
-    stream.is_partitioned = true;
+    stream.is_partitioned = is_partitioned_ || is_exchanged;
     return stream;
   }
 
@@ -205,7 +206,7 @@ Stream run_aggregate(const PhysicalNode& node, const OperatorContext& context) {
       std::make_shared<const Grouping>(node, context),
       input.is_partitioned && !child.is_exchange && child.distribution.kind() == Distribution::Kind::Hash);
   Job::run(std::move(input), sink, context);
-  return sink.finish();
+  return sink.finish(child.is_exchange);
 }
 
 }  // namespace weft

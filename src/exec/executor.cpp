@@ -89,6 +89,7 @@ class Executor {
         return open(node.children[1]).narrow(node.children[1].columns, node.columns);
       case PlanKind::Reuse: return open_reuse(node);
       case PlanKind::Shortcut: return open_shortcut(node);
+      case PlanKind::Shards: return run_shards(node, context_);
     }
     unreachable("plan node");
   }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "catalog/source.hpp"
+#include "catalog/sharded_table.hpp"
 
 namespace weft {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 void find_requests(const PhysicalNode& node, std::vector<const PhysicalNode*>& found) {
   const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>();
   if (fetch && fetch->request->is_remote) found.push_back(&node);
-  if (node.plan->kind == PlanKind::Recursion) return;
+  if (node.plan->kind == PlanKind::Recursion || (node.plan->kind == PlanKind::Shards && !node.routes.empty())) return;
   const Side first = node.plan->kind == PlanKind::Join ? node.join.driver.value_or(node.join.build) : Side::Left;
   for (size_t i = 0; i < node.children.size(); ++i) {
     find_requests(node.children[first == Side::Right && !node.is_exchange ? 1 - i : i], found);
@@ -112,10 +112,35 @@ void Fetcher::start_early(const PhysicalNode& root) {
 void Fetcher::start_ready() {
   constexpr size_t kMostAtOnce = 256;
   waiting_.remove_if([&](const PhysicalNode* node) {
-    const auto has_keys = [&](const KeyRoute& route) { return keys_.contains(route.join); };
-    return early_.size() < kMostAtOnce && std::ranges::all_of(node->routes, has_keys) &&
+    return early_.size() < kMostAtOnce && has_keys_for(*node) &&
            early_.emplace(node, std::make_shared<EarlyRequest>(*this, *node)).second;
   });
+}
+
+bool Fetcher::has_keys_for(const PhysicalNode& request) const {
+  return std::ranges::all_of(request.routes, [&](const KeyRoute& route) { return keys_.contains(route.join); });
+}
+
+std::vector<const PhysicalNode*> Fetcher::start_shards(const PhysicalNode& node) {
+  const auto& shards = node.plan->to<Shards>();
+  ShardSet wanted = ShardSet::all(shards.table->shards().size());
+  for (const KeyFilter& filter : filters_for(node)) {
+    if (filter.keeps_nulls) continue;
+    const Placement& placement = *shards.table->placement();
+    const Column* keys = filter.values[0].get();
+    wanted &= filter.is_range ? placement.shards_where(">=", {{{keys, 0}}}) : placement.shards_of(*keys);
+    if (filter.is_range) wanted &= placement.shards_where("<=", {{{keys, 1}}});
+  }
+  std::vector<const PhysicalNode*> inputs;
+  std::vector<const PhysicalNode*> requests;
+  for (size_t i = 0; i < node.children.size(); ++i) {
+    if (wanted.contains(shards.numbers[i])) find_requests(*inputs.emplace_back(&node.children[i]), requests);
+  }
+  for (const PhysicalNode* request : requests) {
+    if (!early_.contains(request) && has_keys_for(*request))
+      early_.emplace(request, std::make_shared<EarlyRequest>(*this, *request));
+  }
+  return inputs;
 }
 
 void Fetcher::pass_sieve(const Plan& join, size_t key, std::shared_ptr<const Sieve> sieve) {

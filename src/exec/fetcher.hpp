@@ -25,6 +25,8 @@ class Fetcher {
 
   /// Starts the requests that wait for no keys, so that their sources work at the same time.
   void start_early(const PhysicalNode& root);
+  /// The inputs of `Shards` that the passed keys leave. It starts all their requests that can be made by now.
+  std::vector<const PhysicalNode*> start_shards(const PhysicalNode& node);
   /// These two are to be called before the other side of the join is opened, if only to pass nothing.
   void pass_keys(const Plan& join, std::optional<PassedKeys> keys);
   void pass_sieve(const Plan& join, size_t key, std::shared_ptr<const Sieve> sieve);
@@ -40,6 +42,7 @@ class Fetcher {
   std::unique_ptr<RowSource> start(const PhysicalNode& node, ReadContext context) const;
 
   void start_ready();
+  bool has_keys_for(const PhysicalNode& request) const;
 
   ExecContext context_;
   const ExprFactory& columns_;

@@ -33,6 +33,7 @@ Stream run_window(const PhysicalNode& node, const OperatorContext& context);
 Stream run_sort(const PhysicalNode& node, const OperatorContext& context);
 Stream run_top_n(const PhysicalNode& node, const OperatorContext& context);
 Stream run_limit(const PhysicalNode& node, const OperatorContext& context);
+Stream run_shards(const PhysicalNode& node, const OperatorContext& context);
 Stream run_unnest(const PhysicalNode& node, const OperatorContext& context);
 
 }  // namespace weft

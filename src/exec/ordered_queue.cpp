@@ -2,10 +2,11 @@
 
 namespace weft {
 
-OrderedQueue::OrderedQueue(Stream stream, const ExecContext& context, std::function<void()> on_change, Encode encode)
+OrderedQueue::OrderedQueue(Stream stream, const ExecContext& context, std::function<void()> on_change, Encode encode,
+                           size_t batches_per_thread)
     : on_change_(std::move(on_change)),
       encode_(std::move(encode)),
-      capacity_(8 * context.scheduler.threads()),
+      capacity_(batches_per_thread * context.scheduler.threads()),
       job_(std::move(stream), *this, context) {}
 
 void OrderedQueue::consume(size_t /*worker*/, Batch batch) {

@@ -20,7 +20,8 @@ class OrderedQueue final : private Sink {
   using Encode = std::function<std::string(const Batch&)>;
 
   /// `on_change` says that a `Pending` poll is worth repeating.
-  OrderedQueue(Stream stream, const ExecContext& context, std::function<void()> on_change, Encode encode = nullptr);
+  OrderedQueue(Stream stream, const ExecContext& context, std::function<void()> on_change, Encode encode = nullptr,
+               size_t batches_per_thread = 8);
 
   /// Throws the stream's error once the batches before it have been taken.
   Poll poll(Item& item);

@@ -1,5 +1,6 @@
 #include "exec/passed_keys.hpp"
 
+#include "catalog/sharded_table.hpp"
 #include "functions/casts.hpp"
 #include "optimizer/inputs.hpp"
 #include "vector/compare.hpp"
@@ -90,6 +91,9 @@ std::optional<KeyFilter> filter_for(const KeyRoute& route, const PassedKeys& key
   }
   if (const std::optional<Columns> distinct = distinct_keys(values, keys.size, route.most_keys)) {
     filter.values = converted(*distinct, types);
+    if (const Scan* scan = route.shard)
+      filter.values =
+          gathered(filter.values, scan->part_of->placement()->keys_on(scan->shard, *filter.values[route.shard_key]));
     return filter;
   }
   // Values of several kinds have no range.

@@ -13,6 +13,7 @@
 // The one algebra that every query language binds to. Nodes are plain data, immutable once `PlanFactory` has them.
 namespace weft {
 
+class ShardedTable;
 class Table;
 struct Request;
 
@@ -33,7 +34,8 @@ enum class PlanKind : uint8_t {
   Unnest,
   With,
   Reuse,
-  Shortcut
+  Shortcut,
+  Shards
 };
 
 struct Properties {
@@ -81,6 +83,8 @@ struct Scan final : PlanOf<PlanKind::Scan> {
   const Table* table;
   std::vector<Item> columns;  // by ascending id
   std::vector<ColumnSet> keys;
+  const ShardedTable* part_of = nullptr;  // if `table` is read as this `shard` of it
+  size_t shard = 0;
 };
 
 /// Why a source does not do something: test a conjunct, or else run the operator above its request.
@@ -100,6 +104,7 @@ struct Fetch final : PlanOf<PlanKind::Fetch> {
 struct Values final : PlanOf<PlanKind::Values> {
   ColumnSet columns;
   std::vector<ExprList> rows;  // of expressions that read no column
+  bool travels = false;        // it may be written into the request that it is joined with
 };
 
 struct Filter final : PlanOf<PlanKind::Filter> {
@@ -315,6 +320,17 @@ struct Shortcut final : PlanOf<PlanKind::Shortcut> {
   const Plan* whole() const { return inputs[1]; }
 };
 
+/// The rows that several shards give for one subplan. Each input is a copy of it, with the same columns.
+struct Shards final : PlanOf<PlanKind::Shards> {
+  const Plan* each;  // the subplan, over whole tables
+  /// If not, they give more rows than `each` would: a group, or a place in an order, comes once from every shard.
+  bool is_whole;
+  const ShardedTable* table;
+  std::vector<size_t> numbers;  // of its shards, one for each input
+  std::vector<ColumnId> keys;   // that stand for its shard keys, or none
+  std::vector<SortKey> order;   // that each input has, and that the result keeps
+};
+
 /// Calls `visitor` with the node as its own type.
 template <class Visitor>
 decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
@@ -336,6 +352,7 @@ decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
     case PlanKind::With: return visitor(plan.to<With>());
     case PlanKind::Reuse: return visitor(plan.to<Reuse>());
     case PlanKind::Shortcut: return visitor(plan.to<Shortcut>());
+    case PlanKind::Shards: return visitor(plan.to<Shards>());
   }
   unreachable("plan node");
 }

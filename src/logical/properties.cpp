@@ -202,6 +202,12 @@ struct Derive {
     props.outputs = props.outputs & shortcut.quick()->props.outputs;
     return props;
   }
+  Properties operator()(const Shards& shards) const {
+    const Properties& each = shards.each->props;
+    Properties props = shards.is_whole ? each : Properties{.outputs = each.outputs, .not_null = each.not_null};
+    for (const Plan* input : shards.inputs) props.outputs = props.outputs & input->props.outputs;
+    return props;
+  }
   Properties operator()(const Reuse& reuse) const { return {ColumnSet::of(reuse.columns, &Reuse::Item::id)}; }
 };
 
@@ -276,6 +282,7 @@ ColumnSet columns_read(const Plan& plan) {
     case PlanKind::Aggregate: return columns_read(plan.to<Aggregate>());
     case PlanKind::Window: return columns_read(plan.to<Window>());
     case PlanKind::Sort: return ColumnSet::of(plan.to<Sort>().keys, &SortKey::column);
+    case PlanKind::Shards: return ColumnSet::of(plan.to<Shards>().order, &SortKey::column);
     case PlanKind::TopN: return plan.to<TopN>().partition | ColumnSet::of(plan.to<TopN>().order, &SortKey::column);
     case PlanKind::Unnest: return ColumnSet(plan.to<Unnest>().args);
     default: return columns_of(expressions_of(plan));

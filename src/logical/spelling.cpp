@@ -103,6 +103,7 @@ class Speller {
   void fields(const Unnest& unnest) { all(unnest.args, unnest.value, unnest.ordinal); }
   void fields(const With& with) { one(with.id); }
   void fields(const Shortcut& shortcut) { one(shortcut.rows); }
+  void fields(const Shards& shards) { all(shards.numbers, shards.order); }
   void fields(const Reuse& reuse) { all(reuse.with, reuse.columns); }
 
   ColumnNamer name_of_;

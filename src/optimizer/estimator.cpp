@@ -44,15 +44,32 @@ Source* Estimator::site(const Plan& plan) {
   if (const Reuse* reuse = plan.as<Reuse>()) return site(*definitions_.at(reuse->with));
   if (const auto known = sites_.find(&plan); known != sites_.end()) return known->second;
   define(plan);
-  Source* source = plan.inputs.empty() ? nullptr : site(*plan.input());
-  for (const Plan* input : plan.inputs) source = site(*input) == source ? source : nullptr;
+  std::vector<const Plan*> inputs = plan.inputs;
+  std::erase_if(inputs,
+                [](const Plan* input) { return input->kind == PlanKind::Values && input->to<Values>().travels; });
+  Source* source = inputs.empty() || plan.kind == PlanKind::Shards ? nullptr : site(*inputs[0]);
+  for (const Plan* input : inputs) source = site(*input) == source ? source : nullptr;
   return sites_[&plan] = source;
+}
+
+const Spread& Estimator::spread(const Plan& plan) {
+  if (const auto known = spreads_.find(&plan); known != spreads_.end()) return known->second;
+  std::vector<Spread> inputs;
+  for (const Plan* input : plan.inputs) inputs.push_back(spread(*input));
+  return spreads_[&plan] = derive_spread(plan, inputs);
+}
+
+void Estimator::share_out(const Plan& whole, const Plan& copy, size_t shards) {
+  const Estimate all = estimate(whole);
+  estimates_.try_emplace(
+      &copy, Estimate{std::max(1.0, all.rows / static_cast<double>(std::max<size_t>(shards, 1))), all.known});
 }
 
 Estimator::Estimate Estimator::estimate(const Plan& plan) {
   if (const auto known = estimates_.find(&plan); known != estimates_.end()) return known->second;
   define(plan);
   bool inputs_known = true;
+  if (const Shards* shards = plan.as<Shards>()) estimate(*shards->each);  // whose columns are traced first
   for (const Plan* input : plan.inputs) inputs_known &= estimate(*input).known;
   Estimate result = derive(plan);
   result.known &= inputs_known || plan.kind == PlanKind::With;
@@ -101,6 +118,12 @@ Estimator::Estimate Estimator::derive(const Plan& plan) {
     case PlanKind::Unnest: return derive_unnest(plan.to<Unnest>(), input);
     case PlanKind::With:
     case PlanKind::Shortcut: return estimate(*plan.inputs.back());
+    case PlanKind::Shards: {
+      const auto& shards = plan.to<Shards>();
+      const double rows = rows_or_guess(*shards.each);
+      if (shards.is_whole) return {rows};
+      return {std::min(rows * static_cast<double>(plan.inputs.size()), rows_or_guess(*shards.each->input()))};
+    }
     case PlanKind::Reuse: return estimate(*definitions_.at(plan.to<Reuse>().with));
   }
   unreachable("plan node");

@@ -7,6 +7,7 @@
 #include "catalog/observed_rows.hpp"
 #include "optimizer/fingerprint.hpp"
 #include "optimizer/selectivity.hpp"
+#include "optimizer/spread.hpp"
 
 namespace weft {
 
@@ -33,6 +34,9 @@ class Estimator {
   Selectivity& selectivity() { return selectivity_; }
   /// The one database that has all that the plan reads, or null.
   Source* site(const Plan& plan);
+  const Spread& spread(const Plan& plan);
+  /// Says that a plan is the copy of another for one of so many shards. Its columns' statistics are still the whole's.
+  void share_out(const Plan& whole, const Plan& copy, size_t shards);
 
   /// Says what the `Reuse` nodes below this node read, if it is one that they can name.
   /// A plan that has those can be estimated apart from this node only afterwards.
@@ -56,6 +60,7 @@ class Estimator {
   Selectivity selectivity_;
   std::unordered_map<const Plan*, Estimate> estimates_;
   std::unordered_map<const Plan*, Source*> sites_;
+  std::unordered_map<const Plan*, Spread> spreads_;
 };
 
 /// The work of a join, in rows handled. It is what join orders are compared by.

@@ -44,6 +44,8 @@ uint64_t Fingerprints::hash_of(const Thing& thing) {
 
 const Fingerprints::Parts& Fingerprints::parts_of(const Plan& plan) {
   if (const auto known = plans_.find(&plan); known != plans_.end()) return known->second;
+  // The copies have its columns, which must keep the numbers that they have in the whole.
+  if (const Shards* shards = plan.as<Shards>()) parts_of(*shards->each);
   for (const Plan* input : plan.inputs) parts_of(*input);
   Parts parts = derive(plan);
   return plans_[&plan] = std::move(parts);
@@ -89,7 +91,7 @@ Fingerprints::Parts Fingerprints::derive(const Plan& plan) {
       const Table& table = *plan.to<Scan>().table;
       const uint64_t identity = hash_bytes(table.identity());
       for (const Scan::Item& item : plan.to<Scan>().columns)
-        columns_[item.id] = mix(identity, hash_bytes(table.columns()[item.index].name + describe(item.path)));
+        columns_.emplace(item.id, mix(identity, hash_bytes(table.columns()[item.index].name + describe(item.path))));
       return {identity};
     }
     case PlanKind::Fetch: return parts_of(*plan.to<Fetch>().replaced);
@@ -107,6 +109,7 @@ Fingerprints::Parts Fingerprints::derive(const Plan& plan) {
     case PlanKind::Sort:
     case PlanKind::Shortcut:
     case PlanKind::With: return parts_of(*plan.inputs.back());
+    case PlanKind::Shards: return plan.to<Shards>().is_whole ? parts_of(*plan.to<Shards>().each) : Parts{inputs};
     case PlanKind::Union: name_merged(plan.to<Union>().columns); return {inputs};
     case PlanKind::Recursion:
       name_merged(plan.to<Recursion>().columns);

@@ -57,6 +57,7 @@ JoinGraph::JoinGraph(const Plan* root, Rewriter rewriter, FunctionRef<const Plan
                        .witness = relation.plan});
   }
   for (Conjunct& conjunct : conjuncts_) conjunct.reads = relations_of(conjunct.expr->columns);
+  note_colocations();
   std::erase_if(conjuncts_, [&](const Conjunct& conjunct) { return add_to_class(conjunct); });
   add_edges();
 }
@@ -137,6 +138,32 @@ void JoinGraph::add_edges() {
   }
 }
 
+void JoinGraph::note_colocations() {
+  std::vector<size_t> split;
+  for (size_t i = 0; i < relations_.size(); ++i) {
+    if (estimator_.spread(*relations_[i].plan).is_split()) split.push_back(i);
+  }
+  if (split.size() < 2) return;
+  Dependencies equalities;
+  const auto learn = [&](const Expr& test) {
+    const bool is_plain = (test.calls("=") || test.calls("$not_distinct")) && test.columns.size() == 2 &&
+                          as_bare_column(*test.args[0]) && as_bare_column(*test.args[1]);
+    if (is_plain) equalities.add_equality(*test.columns.begin(), *std::next(test.columns.begin()));
+  };
+  for (const Conjunct& conjunct : conjuncts_) learn(*conjunct.expr);
+  for (const Relation& relation : relations_) {
+    for (const Expr* conjunct : relation.join ? relation.join->on : ExprList()) learn(*conjunct);
+  }
+  for (const size_t i : split) equalities.add_all(relations_[i].plan->props.dependencies);
+  const auto are_joined = [&](ColumnId a, ColumnId b) { return equalities.equal_to(a).contains(b); };
+  for (const size_t a : split) {
+    for (const size_t b : split) {
+      if (are_colocated(estimator_.spread(*relations_[a].plan), estimator_.spread(*relations_[b].plan), are_joined))
+        leaves_[a].colocated_with |= RelationSet::of(b);
+    }
+  }
+}
+
 void JoinGraph::add_operator_edge(size_t right) {
   Relation& relation = relations_[right];
   const Join& join = *relation.join;
@@ -207,8 +234,12 @@ Price JoinGraph::price(const JoinTree& a, const JoinTree& b, double rows) const 
     return JoinInput{tree.rows, tree.price.cost, tree.price.shipping, tree.indexed_for.intersects(other.relations)};
   };
   const Relation* awaited = b.awaits ? &relations_[*b.awaits] : nullptr;
-  const JoinShape shape{awaited ? awaited->join->type : JoinType::Inner, has_edge(a, b), has_key(a, b),
-                        awaited ? a.rows * b.rows * awaited->selectivity : rows, rows};
+  const JoinShape shape{awaited ? awaited->join->type : JoinType::Inner,
+                        has_edge(a, b),
+                        has_key(a, b),
+                        awaited ? a.rows * b.rows * awaited->selectivity : rows,
+                        rows,
+                        a.colocated_with.intersects(b.relations)};
   return price_of(shape, input(a, b), input(b, a));
 }
 
@@ -217,6 +248,7 @@ JoinTree JoinGraph::join(const JoinTree& a, const JoinTree& b, bool takes_failin
                 .neighbours = a.neighbours | b.neighbours,
                 .key_neighbours = a.key_neighbours | b.key_neighbours,
                 .indexed_for = a.indexed_for | b.indexed_for,
+                .colocated_with = a.colocated_with | b.colocated_with,
                 .awaits = a.awaits,
                 .left = &a,
                 .right = &b,

@@ -14,6 +14,7 @@ struct JoinTree {
   RelationSet neighbours;      // joined to one of `relations` by an edge between just two
   RelationSet key_neighbours;  // the same, by an equality
   RelationSet indexed_for;     // those with which one of `relations` is joined on a column that has an index
+  RelationSet colocated_with;  // those with which one of `relations` can be joined shard by shard
   /// The right side of a left, semi or anti join that has not taken place yet. That join is all this tree is for.
   std::optional<size_t> awaits;
   double rows = 1;
@@ -88,6 +89,7 @@ class JoinGraph {
   void add_operator_edge(size_t right);
   bool add_to_class(const Conjunct& conjunct);
   void add_edges();
+  void note_colocations();
   void add_edge(const Edge& edge);
   void note_indexes(const ColumnSet& columns, const RelationSet& joined);
   ColumnId representative(const EqualColumns& equal, const RelationSet& side, const RelationSet& other);

@@ -35,10 +35,13 @@ Query optimize(Query query, Rewriter rewriter) {
   plan = drop_needless_distinct(plan, rewriter);
   plan = prune_columns(plan, needed, rewriter);
   plan = order_joins(plan, rewriter);
-  // Once the joins are in place, since whether it pays depends on their order.
+  // These two once the joins are in place, since whether they pay depends on their order.
+  plan = send_small_sides(plan, rewriter);
   plan = push_aggregates(plan, rewriter);
   plan = push_limits(plan, rewriter);
   plan = add_shortcuts(plan, rewriter);
+  // Last, so that no other pass has to work on a copy for each shard.
+  plan = plan_shards(plan, rewriter);
   plan = make_requests(plan, needed, rewriter);
   // Only for the groupings that stay in Weft.
   query.plan = drop_needless_keys(plan, rewriter);

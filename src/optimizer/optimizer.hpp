@@ -11,6 +11,8 @@ struct Rewriter {
   PlanFactory& make;
   Rules& rules;
   Estimator& estimator;
+  /// Runs a query to its end, for a choice that depends on the data. It may be null.
+  const std::function<Batch(const Query&, PlanFactory&)>* evaluate = nullptr;
 };
 
 /// The result has no correlation left, and a `Fetch` in place of each `Scan`, whichever rules are off.
@@ -32,14 +34,19 @@ const Plan* drop_needless_distinct(const Plan* plan, Rewriter rewriter);
 const Plan* prune_columns(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 const Plan* order_joins(const Plan* plan, Rewriter rewriter);
 const Plan* filter_shared(const Plan* plan, Rewriter rewriter);
+const Plan* send_small_sides(const Plan* plan, Rewriter rewriter);
 const Plan* push_aggregates(const Plan* plan, Rewriter rewriter);
 const Plan* drop_needless_keys(const Plan* plan, Rewriter rewriter);
 const Plan* push_limits(const Plan* plan, Rewriter rewriter);
 const Plan* add_shortcuts(const Plan* plan, Rewriter rewriter);
+const Plan* plan_shards(const Plan* plan, Rewriter rewriter);
 const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 
 /// A step of pruning, which knows what is `needed`. Null if it does not apply.
 const Plan* cancel_unnest(const Unnest& unnest, const ColumnSet& needed, Rewriter rewriter);
+
+/// Whether it has a scan of a sharded table.
+bool reads_shards(const Plan& plan);
 
 /// What a projection's columns stand for.
 Substitution definitions_of(const Project& project);

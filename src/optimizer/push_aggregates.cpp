@@ -3,6 +3,7 @@
 
 #include "logical/properties.hpp"
 #include "optimizer/shipping.hpp"
+#include "optimizer/two_phases.hpp"
 
 namespace weft {
 namespace {
@@ -31,7 +32,7 @@ class AggregatePusher {
 
   const Plan* push() {
     // A database that has all the tables makes its own plan.
-    const Source* site = rules_.enabled(Rule::MergeRequests) ? estimator_.site(aggregate_) : nullptr;
+    const Source* site = server_of(*aggregate_.input());
     if ((site && site->profile().hashes_joins) || !can_split(true)) return nullptr;
     const ExprList keys = values_of(aggregate_.keys);
     inputs_ = values_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
@@ -45,24 +46,16 @@ class AggregatePusher {
 
  private:
   bool can_split(bool in_database) const {
-    return std::ranges::all_of(aggregate_.calls,
-                               [&](const AggregateCall& call) { return can_split(call, in_database); });
+    return std::ranges::all_of(aggregate_.calls, [&](const AggregateCall& call) {
+      return !call.distinct && has_two_phases(call, in_database);
+    });
   }
 
-  /// A partial sum must not overflow, since its group may be one that the join drops. For the rows that it spares, a
-  /// database gets the sums that could do so only near the very limit of their type.
-  static bool can_split(const AggregateCall& call, bool in_database) {
-    constexpr int kMostDigits = 28;
-    const AggregateFunction& function = *call.function;
-    if (call.distinct || function.depends_on_order) return false;
-    if (function.name == "sum" || function.name == "avg") {
-      const Type& input = call.signature.args[0];
-      if (input == TypeId::Term) return true;
-      return in_database ? input.is_exact() || input == TypeId::Double
-                         : input.is_fixed_point() && input.precision() <= kMostDigits;
-    }
-    return function.name == "count" ||
-           (function.ignores_duplicates && call.signature.args == std::vector{call.signature.result});
+  /// One that has all that the plan reads, or else one of the shards that would each run it.
+  const Source* server_of(const Plan& plan) const {
+    if (!rules_.enabled(Rule::MergeRequests)) return nullptr;
+    const Source* site = estimator_.site(plan);
+    return site ? site : estimator_.spread(plan).database();
   }
 
   ExprList values_of(const ColumnSet& columns) const {
@@ -104,8 +97,8 @@ class AggregatePusher {
 
   /// Whether a server would compute this input of a join, but not the join.
   bool is_request(const Plan& input, const Plan& join) const {
-    const Source* site = rules_.enabled(Rule::MergeRequests) ? estimator_.site(input) : nullptr;
-    return site && site->profile().joins && !estimator_.site(join) &&
+    const Source* site = server_of(input);
+    return site && site->profile().joins && !server_of(join) &&
            (!site->profile().is_embedded || estimator_.rows_or_guess(input) <= kMostEmbeddedRows);
   }
 
@@ -157,7 +150,7 @@ class AggregatePusher {
         upper.calls.emplace_back(make_.aggregate_call(second, {id})).span = call.span;
         return make_.column(upper.calls.back().id);
       };
-      results.push_back({call.id, result_of(call, in_two_steps)});
+      results.push_back({call.id, from_two_phases(call, in_two_steps, make_)});
     }
     const std::vector<Assignment> arguments = assignments_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
     lower.inputs = {make_.extend(best_.plan, arguments)};
@@ -195,20 +188,6 @@ class AggregatePusher {
       result.inputs.push_back(make_.add(std::move(copy)));
     }
     return make_.add(std::move(result));
-  }
-
-  const Expr* result_of(const AggregateCall& call,
-                        FunctionRef<const Expr*(std::string_view, std::string_view)> in_two_steps) {
-    const std::string_view name = call.function->name;
-    if (name == "sum") return make_.cast(in_two_steps(name, name), call.signature.result, call.span);
-    if (name == "count")
-      return make_.form(ExprKind::Coalesce, {make_.cast(in_two_steps(name, "sum"), TypeId::BigInt), make_.integer(0)});
-    if (name != "avg") return in_two_steps(name, name);
-    // Where the count is 0, the sum is NULL.
-    return make_.call("/",
-                      {make_.cast(in_two_steps("sum", "sum"), call.signature.result),
-                       make_.cast(in_two_steps("count", "sum"), call.signature.result)},
-                      call.span);
   }
 
   std::vector<Assignment> assignments_of(const ColumnSet& columns) const {

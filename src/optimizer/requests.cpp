@@ -98,17 +98,11 @@ class RequestMaker {
     return make_.add(std::move(outer));
   }
 
-  /// Where only the existence of a right row matters, its duplicates need not be sent.
   const Plan* offer_distinct(const Join& join, const ColumnSet& columns) {
-    constexpr double kLeastReduction = 2;
-    if (join.outputs_right() || !rules_.enabled(Rule::MergeRequests) || !estimator_.site(*join.right()) ||
-        std::ranges::any_of(join.on + join.test, &Expr::is_volatile) ||
-        std::ranges::any_of(columns, [&](ColumnId id) { return has_spellings(make_.type_of(id)); }))
-      return nullptr;
-    const Plan* distinct = make_.distinct(join.right(), columns);
-    if (kLeastReduction * estimator_.rows_or_guess(*distinct) > estimator_.rows_or_guess(*join.right())) return nullptr;
+    const bool is_request = rules_.enabled(Rule::MergeRequests) && estimator_.site(*join.right());
+    const Plan* distinct = is_request ? right_without_duplicates(join, columns, {make_, rules_, estimator_}) : nullptr;
     std::vector<Refusal> ignored;
-    return offer(distinct, columns, ignored);
+    return distinct ? offer(distinct, columns, ignored) : nullptr;
   }
 
   const Plan* fetch(const Plan* plan, const Translation& translation, const std::vector<Refusal>& refusals) {

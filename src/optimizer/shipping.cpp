@@ -30,9 +30,24 @@ double work_of(const Plan& plan, const SourceProfile& source, Estimator& estimat
 
 const Shipping& costlier(const Shipping& a, const Shipping& b) { return b.cost() > a.cost() ? b : a; }
 
+/// The side in whose place the join can be done, or null.
+const Shipping* host_of(const JoinShape& join, const Shipping& left, const Shipping& right) {
+  const auto is_split = [](const Shipping& side) { return side.shards && !side.shards->is_broadcast(); };
+  const auto follows = [&](const Shipping& side, const Shipping& host) {
+    return side.shards ? side.shards->shard_in(*host.source).has_value()
+                       : side.source == host.source && !is_split(host);
+  };
+  if (!left.is_whole || !right.is_whole) return nullptr;
+  if (is_split(left) && is_split(right)) return join.is_colocated && follows(right, left) ? &left : nullptr;
+  if (is_split(right)) return join.type == JoinType::Inner && follows(left, right) ? &right : nullptr;
+  if (left.shards && !is_split(left) && follows(left, right)) return &right;
+  return follows(right, left) ? &left : nullptr;
+}
+
 std::optional<Price> price_if_merged(const JoinShape& join, const JoinInput& left, const JoinInput& right) {
-  const Source* source = left.shipping.source;
-  if (!left.shipping.is_whole || !right.shipping.is_whole || source != right.shipping.source) return std::nullopt;
+  const Shipping* host = host_of(join, left.shipping, right.shipping);
+  if (!host) return std::nullopt;
+  const Source* source = host->source;
   const SourceProfile& profile = source->profile();
   const bool is_product = !join.has_condition && std::min(left.rows, right.rows) > 1;
   if (!profile.joins || is_product || multiplies_rows(left.rows, right.rows, join.rows) ||
@@ -48,7 +63,7 @@ std::optional<Price> price_if_merged(const JoinShape& join, const JoinInput& lef
   };
   try_lookups(left, right);
   if (join.type == JoinType::Inner || join.type == JoinType::Semi) try_lookups(right, left);
-  const Shipping merged{source, true, work, join.rows * profile.row_cost};
+  const Shipping merged{source, true, work, join.rows * profile.row_cost, host->shards};
   return Price{merged.cost(), merged};
 }
 
@@ -57,6 +72,10 @@ std::optional<Price> price_if_merged(const JoinShape& join, const JoinInput& lef
 Shipping shipping_of(const Plan& plan, Rewriter rewriter) {
   if (!rewriter.rules.enabled(Rule::MergeRequests)) return {};
   Estimator& estimator = rewriter.estimator;
+  if (const Source* database = estimator.spread(plan).database()) {
+    return {database, true, work_of(plan, database->profile(), estimator),
+            estimator.rows_or_guess(plan) * database->profile().row_cost, estimator.spread(plan).table};
+  }
   Source* site = estimator.site(plan);
   if (site && !any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Reuse; })) {
     const Translation translation = site->translate(plan, plan.props.outputs, rewriter.make);
@@ -95,6 +114,17 @@ Price price_of(const JoinShape& join, const JoinInput& left, const JoinInput& ri
               costlier(narrowed, driver.shipping)};
   price.shipping.is_whole = false;
   return price;
+}
+
+const Plan* right_without_duplicates(const Join& join, const ColumnSet& columns, Rewriter rewriter) {
+  constexpr double kLeastReduction = 2;
+  if (join.outputs_right() || std::ranges::any_of(join.on + join.test, &Expr::is_volatile) ||
+      std::ranges::any_of(columns, [&](ColumnId id) { return has_spellings(rewriter.make.type_of(id)); }))
+    return nullptr;
+  const Plan* distinct = rewriter.make.distinct(join.right(), columns);
+  Estimator& estimator = rewriter.estimator;
+  return kLeastReduction * estimator.rows_or_guess(*distinct) > estimator.rows_or_guess(*join.right()) ? nullptr
+                                                                                                       : distinct;
 }
 
 bool multiplies_rows(double left, double right, double rows) {

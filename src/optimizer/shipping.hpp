@@ -12,6 +12,7 @@ struct Shipping {
   bool is_whole = false;  // the request is all of the plan
   double work = 0;        // within the source
   double transfer = 0;
+  const ShardedTable* shards = nullptr;  // if the request is made to each of them, or can be to any
 
   double cost() const { return source ? source->profile().request_cost + work + transfer : 0; }
 };
@@ -32,6 +33,7 @@ struct JoinShape {
   bool has_key;
   double pairs;  // that match
   double rows;
+  bool is_colocated = false;
 };
 
 struct Price {
@@ -41,6 +43,9 @@ struct Price {
 
 /// With that of its inputs.
 Price price_of(const JoinShape& join, const JoinInput& left, const JoinInput& right);
+
+/// Where only the existence of a right row matters, its duplicates need not be sent. Null if it has too few.
+const Plan* right_without_duplicates(const Join& join, const ColumnSet& columns, Rewriter rewriter);
 
 /// Whether a join gives so many more rows than it takes that they should not be sent.
 bool multiplies_rows(double left, double right, double rows);

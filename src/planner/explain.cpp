@@ -1,6 +1,7 @@
 #include "planner/explain.hpp"
 
 #include "catalog/source.hpp"
+#include "logical/properties.hpp"
 #include "planner/label.hpp"
 #include "types/json.hpp"
 
@@ -73,9 +74,10 @@ class Explainer : Explanation {
     return total + join_cost(rows(0), rows(1), node.join.algorithm != JoinAlgorithm::NestedLoop);
   }
 
-  std::string figures(const PhysicalNode& node) const {
+  std::string figures(const PhysicalNode& node, const Label& label) const {
     const std::optional<double> rows = rewriter.estimator.rows(*node.plan);
     std::string text = rows ? fmt::format("~{:.0f} rows", *rows) : "? rows";
+    if (has_shards_) text += ", " + label.distribution;
     if (!profile) return text;
     const Measure& measure = profile->of(node);
     if (measure.runs == 0) return text + "; not run";
@@ -92,7 +94,7 @@ class Explainer : Explanation {
   void write_tree(const PhysicalNode& node, const std::string& indent) {
     const Label label = label_of(node, rewriter.make);
     out_ += fmt::format("{}{}{}", label.op, label.detail.empty() ? "" : " ", printable(label.detail));
-    out_ += node.is_exchange ? "\n" : fmt::format("  ({})\n", figures(node));
+    out_ += node.is_exchange ? "\n" : fmt::format("  ({})\n", figures(node, label));
     for (const std::string& note : label.not_pushed)
       out_ += fmt::format("{}  not pushed: {}\n", indent, printable(note));
     for (const PhysicalNode& child : node.children) {
@@ -141,7 +143,7 @@ class Explainer : Explanation {
     const Label label = label_of(node, rewriter.make);
     std::string text = dot_lines(label.op) + dot_lines(label.detail);
     for (const std::string& note : label.not_pushed) text += dot_lines("not pushed: " + note);
-    out_ += fmt::format("  n{} [label=\"{}{}\"{}];\n", number, text, dot_lines(figures(node)),
+    out_ += fmt::format("  n{} [label=\"{}{}\"{}];\n", number, text, dot_lines(figures(node, label)),
                         remote_request(node) ? ", style=filled" : "");
     for (const PhysicalNode& child : node.children) {
       const size_t below = write_dot(child);
@@ -150,6 +152,7 @@ class Explainer : Explanation {
     return number;
   }
 
+  bool has_shards_ = any_node(*root.plan, [](const Plan& node) { return node.kind == PlanKind::Shards; });
   std::string out_;
   size_t dot_nodes_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "planner/key_passing.hpp"
 
+#include "catalog/sharded_table.hpp"
 #include "logical/properties.hpp"
 #include "optimizer/inputs.hpp"
 #include "optimizer/key_trace.hpp"
@@ -18,6 +19,12 @@ Trace follow(const Plan& plan, size_t input, Trace trace) {
 
 bool passes_keys(const Rules& rules) {
   return rules.enabled(Rule::MergeRequests) && rules.enabled(Rule::PlanCost) && rules.enabled(Rule::PassKeys);
+}
+
+bool is_picked_by_keys(const Plan& plan, const Rules& rules) {
+  const Shards* shards = plan.as<Shards>();
+  return shards && shards->table->placement() && !shards->keys.empty() && passes_keys(rules) &&
+         rules.enabled(Rule::PickShards);
 }
 
 /// The keys of one join, on their way to requests.
@@ -59,6 +66,8 @@ class Router {
     bool is_taken = false;
     if (const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>())
       is_taken = route_into(node, *fetch, trace);
+    if (!node.is_exchange && is_picked_by_keys(*node.plan, rewriter_.rules))
+      is_taken = route_into(node, node.plan->to<Shards>(), trace);
     for (size_t i = 0; i < node.children.size(); ++i)
       is_taken |= route(node.children[i], node.is_exchange ? trace : follow(*node.plan, i, trace));
     node.is_narrowed |= is_taken;
@@ -84,6 +93,38 @@ class Router {
     return !targets.empty();
   }
 
+  bool route_into(PhysicalNode& node, const Shards& shards, const Trace& trace) {
+    const ColumnId column = shards.keys[0];
+    const ColumnSet equal = shards.props.dependencies.equal_to(column);
+    for (size_t key = 0; key < trace.size(); ++key) {
+      if (!trace[key] || !equal.contains(*trace[key]) || !converts(*keys_[key].left, column)) continue;
+      // The key's own type is the one that the layout's bounds have.
+      if (rewriter_.make.type_of(column) != shards.table->columns()[shards.table->shard_keys()[0]].type) continue;
+      constexpr size_t kMostKeys = 200'000;
+      add_key(node.routes.emplace_back(KeyRoute{.join = join_.plan, .most_keys = kMostKeys}), key, column);
+      return rewriter_.rules.fire(Rule::PickShards);
+    }
+    return false;
+  }
+
+  void add_key(KeyRoute& route, size_t key, ColumnId column) const {
+    route.keys.push_back(key);
+    route.filter.columns.push_back(column);
+    // A NULL among the values of an IN makes its mark NULL.
+    const std::optional<ColumnId> bare = as_bare_column(*keys_[key].right);
+    route.filter.keeps_nulls |= key >= join_.join.keys.size() && !(bare && driven_->not_null.contains(*bare));
+  }
+
+  /// Whether the item is the key by which a function has placed the rows of a shard.
+  bool is_placing_key(const Scan& scan, const Scan::Item& item) const {
+    const ShardedTable* whole = scan.part_of;
+    if (!whole || !whole->placement() || !rewriter_.rules.enabled(Rule::PickShards)) return false;
+    const size_t key = whole->shard_keys()[0];
+    const Type& type = rewriter_.make.type_of(item.id);
+    return whole->shards()[scan.shard].columns[key] == item.index &&
+           (type == whole->columns()[key].type || (type.is_integer() && whole->columns()[key].type.is_integer()));
+  }
+
   static Position position_below(const Plan& plan, Position position) {
     if (plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project || position == Position::Apart) return position;
     if (plan.kind == PlanKind::Join) return Position::Joined;
@@ -103,17 +144,15 @@ class Router {
     if (!request.needs_keys && !passes_keys(rewriter_.rules)) return;
     Target target{scan, {join_.plan}, false, position == Position::Apart};
     for (size_t key = 0; key < trace.size(); ++key) {
-      KeyFilter& filter = target.route.filter;
+      const KeyFilter& filter = target.route.filter;
       if (!trace[key] || !request.key_columns.contains(*trace[key]) || !converts(*keys_[key].left, *trace[key]) ||
           std::ranges::count(filter.columns, *trace[key]) > 0)
         continue;
       if (input_table_of(*scan) && !is_input_key(*keys_[key].left)) continue;
-      target.route.keys.push_back(key);
-      filter.columns.push_back(*trace[key]);
-      // A NULL among the values of an IN makes its mark NULL.
-      const std::optional<ColumnId> bare = as_bare_column(*keys_[key].right);
-      filter.keeps_nulls |= key >= join_.join.keys.size() && !(bare && driven_->not_null.contains(*bare));
       const Scan::Item& item = item_of(*scan, *trace[key]);
+      if (is_placing_key(*scan, item))
+        std::tie(target.route.shard, target.route.shard_key) = std::pair(scan, filter.columns.size());
+      add_key(target.route, key, item.id);
       target.is_indexed |= item.path.empty() && scan->table->columns()[item.index].is_indexed;
     }
     if (!target.route.keys.empty()) targets.push_back(std::move(target));
@@ -141,7 +180,8 @@ class Router {
     const Table& table = *target.scan->table;
     const auto limit = static_cast<double>(fetch.request->source->profile().most_keys);
     // One that sends as many requests as it likes chooses between the keys and the whole table by itself.
-    if (!table.row_count() || fetch.request->source->profile().counts_requests) return static_cast<size_t>(limit);
+    if (target.route.shard || !table.row_count() || fetch.request->source->profile().counts_requests)
+      return static_cast<size_t>(limit);
     double values = 1;
     for (const ColumnId id : target.route.filter.columns) {
       const Scan::Item& item = item_of(*target.scan, id);
@@ -193,9 +233,10 @@ std::optional<Side> driver_of(PhysicalNode& node, double narrowed_to, Estimator&
 }
 
 bool takes_keys(const Plan& plan, const Rules& rules) {
-  return has_request(plan, [&](const Request& request) {
-    return !request.key_columns.empty() && (request.needs_keys || passes_keys(rules));
-  });
+  return any_node(plan, [&](const Plan& node) { return is_picked_by_keys(node, rules); }) ||
+         has_request(plan, [&](const Request& request) {
+           return !request.key_columns.empty() && (request.needs_keys || passes_keys(rules));
+         });
 }
 
 /// Within a recursion, a request is made once for all rounds, unless it needs inputs.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "catalog/source.hpp"
+#include "catalog/sharded_table.hpp"
 #include "logical/describe.hpp"
 
 namespace weft {
@@ -82,6 +82,12 @@ class Labeller {
   Label operator()(const Reuse& reuse) const { return {"Reuse", reuse.name}; }
   Label operator()(const Shortcut& shortcut) const {
     return {"Shortcut", fmt::format("if the first input gives {} rows", shortcut.rows)};
+  }
+
+  Label operator()(const Shards& shards) const {
+    return {"Shards", fmt::format("{}, {} of {}{}{}", shards.table->name(), shards.inputs.size(),
+                                  shards.table->shards().size(), node_.routes.empty() ? "" : ", picked by passed keys",
+                                  after(", merged by ", order(shards.order)))};
   }
 
   std::string key(const SortKey& key) const {

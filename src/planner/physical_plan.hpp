@@ -41,6 +41,9 @@ struct KeyRoute {
   std::vector<size_t> keys;  // among `all_keys()`
   KeyFilter filter;          // without values
   size_t most_keys = 0;      // beyond which only their range is sent
+  /// Set if that table is a shard, which then gets only its own values of the filter's column at `shard_key`.
+  const Scan* shard = nullptr;
+  size_t shard_key = 0;
 };
 
 /// How a key of a join reaches a column of a table that Weft scans itself.
@@ -57,6 +60,7 @@ struct PhysicalNode {
   std::vector<PhysicalNode> children;
   Ordering ordering;
   Distribution distribution;
+  bool is_sharded = false;  // its partitions are shards, and not threads
   /// Marks where the operator above partitions or gathers. The rows pass through as they are.
   bool is_exchange = false;
   /// Within a recursion, gives the same rows in each round, and so is run only once.
@@ -64,7 +68,7 @@ struct PhysicalNode {
   /// Keys from a join above leave out some of its rows.
   bool is_narrowed = false;
   JoinMethod join;
-  // These are for a request.
+  // These are for a request. `Shards` have routes too, by which they leave out inputs.
   std::vector<KeyRoute> routes;
   double expected_rows = 0;
   // These are for a scan that Weft does itself.

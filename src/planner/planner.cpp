@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/sharded_table.hpp"
 #include "logical/properties.hpp"
 #include "optimizer/endless.hpp"
 #include "planner/join_method.hpp"
@@ -14,7 +15,7 @@
 namespace weft {
 namespace {
 
-using Spread = Distribution::Kind;
+using enum Distribution::Kind;
 
 bool input_order_shows(const Plan& plan, size_t input, bool order_shows) {
   if (const Aggregate* aggregate = plan.as<Aggregate>()) return aggregate->depends_on_order();
@@ -36,6 +37,13 @@ const PhysicalNode* streamed_input(const PhysicalNode& node) {
     case PlanKind::With: return &node.children.back();
     default: return nullptr;
   }
+}
+
+bool reads_only_broadcast_tables(const Plan& plan) {
+  if (const Fetch* fetch = plan.as<Fetch>()) return reads_only_broadcast_tables(*fetch->replaced);
+  if (const Scan* scan = plan.as<Scan>()) return scan->part_of && scan->part_of->is_broadcast();
+  return !plan.inputs.empty() &&
+         std::ranges::all_of(plan.inputs, [](const Plan* input) { return reads_only_broadcast_tables(*input); });
 }
 
 class Planner {
@@ -62,6 +70,9 @@ class Planner {
       Ordering order = grouping_order(window->partition, input.ordering, input.plan->props);
       order.insert(order.end(), window->order.begin(), window->order.end());
       require_order(input, std::move(order));
+    }
+    if (const Shards* shards = logical.as<Shards>()) {
+      for (PhysicalNode& input : node.children) require_order(input, shards->order);
     }
     return completed(std::move(node));
   }
@@ -126,10 +137,26 @@ class Planner {
   /// Requires rows that agree on the columns to be in one partition. Without columns, that is all rows.
   static void require_together(PhysicalNode& input, const ColumnSet& columns) {
     if (input.distribution.keeps_together(input.plan->props.dependencies.closure(columns))) return;
-    PhysicalNode exchange{input.plan, input.columns, {}, input.ordering};
-    exchange.distribution = {columns.empty() ? Spread::Singleton : Spread::Hash, {columns.begin(), columns.end()}};
+    add_exchange(input, {columns.empty() ? Singleton : Hash, {columns.begin(), columns.end()}});
+  }
+
+  /// Threads share what a join builds. Shards do not, so a join that is left to Weft must first bring rows together.
+  static void require_partners(PhysicalNode& join) {
+    const size_t build = join.join.build == Side::Left ? 0 : 1;
+    PhysicalNode& built = join.children[build];
+    if (join.children[1 - build].is_sharded && only_probes(join.plan->to<Join>().type, join.join.build)) {
+      if (!built.distribution.satisfies(Broadcast)) add_exchange(built, Broadcast);
+      return;
+    }
+    for (PhysicalNode& input : join.children) {
+      if (input.is_sharded) add_exchange(input, Singleton);
+    }
+  }
+
+  static void add_exchange(PhysicalNode& input, Distribution distribution) {
+    PhysicalNode exchange{input.plan, input.columns, {}, distribution.keys().empty() ? input.ordering : Ordering()};
+    exchange.distribution = std::move(distribution);
     exchange.is_exchange = true;
-    if (!columns.empty()) exchange.ordering.clear();
     exchange.children.push_back(std::move(input));
     input = std::move(exchange);
   }
@@ -140,13 +167,16 @@ class Planner {
     const bool gathers =
         kind == PlanKind::Sort || kind == PlanKind::TopN || kind == PlanKind::Limit || kind == PlanKind::Window;
     if (gathers) require_together(node.children[0], {});
+    if (kind == PlanKind::Join) require_partners(node);
     if (kind != PlanKind::Recursion && varies(*node.plan)) {
       for (PhysicalNode& input : node.children) input.is_kept = !node.join.keeps_table && !varies(*input.plan);
     }
     node.ordering = delivered_ordering(node);
     node.join.keeps_order |= !node.ordering.empty();
-    const bool is_single = gathers || kind == PlanKind::Values || options_.threads == 1;
-    node.distribution = is_single ? Spread::Singleton : delivered_distribution(node);
+    node.distribution = gathers || kind == PlanKind::Values ? Singleton : delivered_distribution(node);
+    const PhysicalNode* input = partitioning_input(node);
+    node.is_sharded = kind == PlanKind::Shards || (input && input->is_sharded);
+    if (options_.threads == 1 && !node.is_sharded && node.distribution != Broadcast) node.distribution = Singleton;
     return node;
   }
 
@@ -154,6 +184,7 @@ class Planner {
     const Plan& plan = *node.plan;
     if (const Sort* sort = plan.as<Sort>()) return sort->keys;
     if (const Fetch* fetch = plan.as<Fetch>()) return fetch->request->order;
+    if (const Shards* shards = plan.as<Shards>()) return shards->order;
     if (plan.kind == PlanKind::Shortcut && plan.inputs[1]->kind == PlanKind::TopN)
       return plan.inputs[1]->to<TopN>().order;
     if (const TopN* top = plan.as<TopN>()) {
@@ -172,10 +203,22 @@ class Planner {
     return input ? input->ordering : Ordering();
   }
 
-  static Distribution delivered_distribution(const PhysicalNode& node) {
+  /// The input whose partitions the operator keeps.
+  static const PhysicalNode* partitioning_input(const PhysicalNode& node) {
     const PhysicalNode* input = node.plan->kind == PlanKind::Aggregate ? node.children.data() : streamed_input(node);
-    if (!input || input->is_kept) return node.plan->props.at_most_one_row ? Spread::Singleton : Spread::Random;
-    return input->distribution.mapped([&](ColumnId key) { return visible_as(key, node.columns, node.plan->props); });
+    return input && !input->is_kept ? input : nullptr;
+  }
+
+  static Distribution delivered_distribution(const PhysicalNode& node) {
+    const auto as_visible = [&](ColumnId key) { return visible_as(key, node.columns, node.plan->props); };
+    if (const Shards* shards = node.plan->as<Shards>()) {
+      const bool has_lost_keys = shards->keys.size() < shards->table->shard_keys().size();
+      return has_lost_keys ? Any : Distribution(shards->table->kind(), shards->keys).mapped(as_visible);
+    }
+    const PhysicalNode* input = partitioning_input(node);
+    if (input && input->distribution != Broadcast) return input->distribution.mapped(as_visible);
+    if ((input || node.children.empty()) && reads_only_broadcast_tables(*node.plan)) return Broadcast;
+    return node.plan->props.at_most_one_row ? Singleton : Random;
   }
 
   const PlannerOptions& options_;

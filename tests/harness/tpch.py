@@ -2,14 +2,16 @@
 
 import csv
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import mariadb, postgres
 from harness.process import attach
+from harness.shards import write_catalog
 from harness.tpc import Benchmark, same_row
 
 ALGEBRA = Path(__file__).parent.parent / "algebra/tpch"
@@ -27,6 +29,7 @@ KEYS = {
 }
 HOMES = {"sales": ["lineitem", "orders"], "supply": ["partsupp", "part", "supplier"],
          "crm": ["customer", "nation", "region"]}
+SHARD_KEYS = {"orders": "o_orderkey", "lineitem": "l_orderkey"}  # each is its table's first column
 # MariaDB needs the length of each varchar.
 LENGTHS = {"c_name": 25, "c_address": 40, "c_phone": 15, "c_mktsegment": 10, "c_comment": 117, "n_name": 25,
            "n_comment": 152, "r_name": 25, "r_comment": 152}
@@ -64,10 +67,11 @@ class Tpch(Benchmark):
         columns = ", ".join(f"{name} {kind} NOT NULL" for name, kind in self.columns[table].items())
         return f"CREATE TABLE {table} ({columns})"
 
-    def load_postgres(self, database: postgres.Database, tables: Sequence[str]) -> None:
+    def load_postgres(self, database: postgres.Database, tables: Sequence[str], folder: Path | None = None) -> None:
+        """The folder has files to load in place of the whole tables."""
         def load(table: str) -> None:
             primary, *foreign = KEYS[table]
-            database.load_csv(table, self.csv / f"{table}.csv", self._definition(table))
+            database.load_csv(table, (folder or self.csv) / f"{table}.csv", self._definition(table))
             database.execute(f"ALTER TABLE {table} ADD PRIMARY KEY ({primary})")
             for key in foreign:
                 database.execute(f"CREATE INDEX ON {table} ({key})")
@@ -118,3 +122,26 @@ class Tpch(Benchmark):
                                 pool.submit(self.load_mariadb, layout.crm, HOMES["crm"])]:
                     loading.result()
             yield layout
+
+    def write_shard(self, folder: Path, shard: int, count: int) -> None:
+        for table in SHARD_KEYS:
+            with (self.csv / f"{table}.csv").open("rb") as whole, (folder / f"{table}.csv").open("wb") as part:
+                part.write(next(whole))
+                part.writelines(line for line in whole if int(line[:line.index(b",")]) % count == shard)
+
+    @contextmanager
+    def sharded(self, count: int, **settings: str) -> Iterator[list[str]]:
+        """Hashes orders and their lines over so many PostgreSQL servers, and copies the other tables to each."""
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            sources = {}
+            for shard in range(count):
+                database = stack.enter_context(postgres.server(**settings)).create("tpch", "LOCALE 'C'")
+                self.write_shard(folder, shard, count)
+                self.load_postgres(database, list(SHARD_KEYS), folder)
+                self.load_postgres(database, [table for table in KEYS if table not in SHARD_KEYS])
+                sources[f"s{shard}"] = database.url
+            tables = {table: {"shards": [f"{source}.{table}" for source in sources], **(
+                {"distribution": "hash", "keys": [SHARD_KEYS[table]], "colocate": "order", "function": "modulo"}
+                if table in SHARD_KEYS else {"distribution": "broadcast"})} for table in KEYS}
+            yield [write_catalog(folder / "catalog.toml", sources, tables)]

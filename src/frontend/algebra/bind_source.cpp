@@ -243,7 +243,7 @@ Relation Binder::connection_table(const Definition& connection, std::vector<Iden
 std::optional<Relation> Binder::attached(std::span<const Identifier> path) {
   Catalog& catalog = context_.catalog;
   const LocalObject* local = catalog.local().find(path);
-  if (!local && catalog.sources().size() == 1) return std::nullopt;
+  if (!local && catalog.sources().size() == 1 && catalog.layouts().empty()) return std::nullopt;
   opens(std::nullopt);
   if (local && local->kind == LocalObject::Kind::Table) return scan(local->table, {local->name});
   if (local && local->kind == LocalObject::Kind::View) {

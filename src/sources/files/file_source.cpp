@@ -167,6 +167,17 @@ TablePtr FileSource::open_files(const std::vector<std::string>& paths, std::stri
   return table;
 }
 
+TablePtr FileSource::with_text_columns(const Table& table, std::span<const size_t> columns, CancelToken& cancel) {
+  for (const auto& [opening, opened] : opened_) {
+    const TablePtr same = opened.set ? opened.table.lock() : nullptr;
+    if (!same || same->identity() != table.identity() || !opened.set->format().is_csv()) continue;
+    auto [paths, format, options] = opening;
+    options["text_columns"] = join(columns, ",", [](size_t column) { return std::to_string(column + 1); });
+    return open_files(paths, format, options, cancel);
+  }
+  return nullptr;
+}
+
 Translation FileSource::translate(const Plan& fragment, const ColumnSet& /*needed*/, ExprFactory& make) {
   const Scan* scan = fragment.as<Scan>();
   if (!scan) return {};

@@ -18,6 +18,7 @@ class FileSource final : public NearbySource, public FileOpener {
   void set_limits(const SourceLimits& limits) override;
   TablePtr look_up(TablePath path, CancelToken& cancel) override;
   std::vector<std::string> table_names(CancelToken& cancel) override;
+  TablePtr with_text_columns(const Table& table, std::span<const size_t> columns, CancelToken& cancel) override;
   Translation translate(const Plan& fragment, const ColumnSet& needed, ExprFactory& make) override;
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override;
 
