@@ -86,9 +86,10 @@ Sql MysqlDialect::literal(const Column& values, size_t row, bool is_compared) co
   return type == Numeric ? std::nullopt : (type.scale() > 0 ? digits : as_decimal(*digits, type));
 }
 
-/// A bare NULL would make a sum a float.
+/// A bare NULL would make a sum a float, and a column of texts binary.
 Sql MysqlDialect::null(const Type& type) const {
   if (type.is_integer()) return "CAST(NULL AS SIGNED)";
+  if (type == Text) return "CAST(NULL AS CHAR)";
   return is_plain_decimal(type) ? as_decimal("NULL", type) : "NULL";
 }
 

@@ -95,6 +95,7 @@ bool groups_by_index(const Plan& plan) {
 
 PostgresDialect::PostgresDialect(bool stores_utf8, int version)
     : Dialect({.has_full_join = true,
+               .has_values = true,
                .not_distinct = "{} IS NOT DISTINCT FROM {}",
                .fence = "OFFSET 0",
                .most_bytes = 32 << 20}),

@@ -20,6 +20,7 @@ class Dialect {
   struct Features {
     bool composes = true;  // it gets more than the columns and filters of one table
     bool has_full_join = false;
+    bool has_values = false;                 // as a table with named columns
     bool compares_any_exact_numbers = true;  // by value, whatever their types
     bool sorts_by_prefix = false;            // it sorts and groups a long text by only its start
     std::string_view not_distinct;           // a pattern for two values

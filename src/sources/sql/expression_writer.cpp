@@ -33,6 +33,15 @@ std::nullopt_t ExpressionWriter::refuse(std::string reason) {
 
 std::optional<SqlTerm> ExpressionWriter::value(const Expr& expr, const Terms& terms) { return whole(expr, {terms}); }
 
+std::optional<SqlTerm> ExpressionWriter::cell(const Expr& expr) {
+  constexpr size_t kPunctuation = 24;
+  if (!expr.is_constant()) return refuse("only constants are sent as rows");
+  std::optional<SqlTerm> term = constant(*expr.value, 0, false);
+  if (term && (bytes_ += term->sql.size() + kPunctuation) > dialect_.features().most_bytes)
+    return refuse("the request would be too long");
+  return term;
+}
+
 Sql ExpressionWriter::condition(const Expr& predicate, const Terms& terms) {
   const std::optional<SqlTerm> term = whole(predicate, {terms, 0, true});
   return term ? spell(*term, Use::Value) : std::nullopt;

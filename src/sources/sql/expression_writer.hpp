@@ -10,6 +10,8 @@ class ExpressionWriter {
   ExpressionWriter(Dialect& dialect, const ExprFactory& names) : dialect_(dialect), names_(names) {}
 
   std::optional<SqlTerm> value(const Expr& expr, const Terms& terms);
+  /// A constant of an inline table. Only its length counts against the request's size.
+  std::optional<SqlTerm> cell(const Expr& expr);
   /// For where only the rows matter for which it is true.
   Sql condition(const Expr& predicate, const Terms& terms);
   /// True for at least those rows. It is for a predicate that has no `condition`.

@@ -7,6 +7,7 @@
 #include "logical/describe.hpp"
 #include "logical/properties.hpp"
 #include "sources/sql/calls.hpp"
+#include "sources/sql/inline_table.hpp"
 
 namespace weft {
 namespace {
@@ -91,6 +92,7 @@ class Translator {
     if (!only_picks && !features_.composes) return expressions_.refuse("the source is sent only columns and filters");
     const ColumnSet read = inputs.empty() ? ColumnSet() : needed_from(plan, 0, needed);
     switch (plan.kind) {
+      case PlanKind::Values: return inline_table(plan.to<Values>(), needed, dialect_, writer_, make_);
       case PlanKind::Filter: return filtered(std::move(inputs[0]), plan.to<Filter>().conjuncts, read, &plan == &root_);
       case PlanKind::Project: return projected(std::move(inputs[0]), plan.to<Project>(), needed, read);
       case PlanKind::Join: return joined(std::move(inputs[0]), std::move(inputs[1]), plan.to<Join>(), needed);
