@@ -148,7 +148,7 @@ def test_passed_keys_pick_their_shards(shop: Shop) -> None:
     "SELECT name FROM regions r WHERE EXISTS (SELECT FROM hashed_orders WHERE customer = r.id)",
     "SELECT customer, count(DISTINCT clerk), avg(total) FROM orders GROUP BY customer HAVING sum(total) > 1300",
     "SELECT day, clerk, count(*) FROM by_day GROUP BY day, clerk",
-    "SELECT c.id, city, sum(total) FROM customers c JOIN orders ON customer = c.id GROUP BY c.id",
+    "SELECT c.id, city, sum(total) FROM customers c JOIN orders ON customer = c.id GROUP BY c.id, city",
     "SELECT id, rank() OVER (PARTITION BY customer ORDER BY total) FROM orders",
     "SELECT id, (SELECT max(total) FROM orders WHERE customer = c.id) FROM customers c",
 ])

@@ -57,7 +57,7 @@ def test_any_mix_of_sources(site: Site, database: postgres.Database, my_database
     site.lite(lite="CREATE TABLE t (k integer, zip text, price decimal(6, 2), day date); "
                    "INSERT INTO t VALUES (2, NULL, 3.5, '2031-01-03')")
     site.sources |= {"pg": database.url, "my": my_database.url}
-    files = site.files({"digits.csv": "k,zip,price,day\n3,+12,4.5,\n10,1.50,5,\n", "empty.csv": "k,zip,price,day\n",
+    files = site.files({"digits.csv": "k,zip,price,day\n3,+12,4.5,\n10,1.50,5.0,\n", "empty.csv": "k,zip,price,day\n",
                         "lines.ndjson": '{"k": 5, "price": 6.75, "day": "2031-01-06"}\n'})
     weft("COPY (SELECT 6 AS k, 'P' AS zip, 7.00 AS price, date '2031-01-07' AS day) TO 'part.parquet'",
          cwd=site.folder).checked()

@@ -140,7 +140,9 @@ class Router {
     // A small table is better asked for at once, and whole.
     constexpr double kFewRows = 200;
     const Scan* scan = plan.as<Scan>();
-    if (!scan || (!request.needs_keys && scan->table->row_count().value_or(kFewRows + 1) <= kFewRows)) return;
+    if (!scan) return;
+    const Table& whole = scan->part_of ? *scan->part_of : *scan->table;
+    if (!request.needs_keys && whole.row_count().value_or(kFewRows + 1) <= kFewRows) return;
     if (!request.needs_keys && !passes_keys(rewriter_.rules)) return;
     Target target{scan, {join_.plan}, false, position == Position::Apart};
     for (size_t key = 0; key < trace.size(); ++key) {
