@@ -24,6 +24,8 @@ WORKLOADS: dict[str, tuple[Callable[[workloads.Plan], None], set[str]]] = {
     "attach": (workloads.attach_time, set()),
     "transfer": (workloads.transfer, set()),
     "federated": (workloads.tpch_federated, {"postgres", "trino"}),
+    "sharded": (workloads.tpch_sharded, {"postgres"}),
+    "shard-latency": (workloads.shard_latency, set()),
     "operational": (workloads.operational_queries, {"postgres", "fdw", "trino"}),
     "serve": (workloads.serve, set()),
 }

@@ -12,6 +12,7 @@ import attaching
 import events
 import operational
 import planning
+import shards
 from compare import Case, Contender, Sample, compare, program
 from harness import postgres
 from harness.paths import DUCKDB, WEFT
@@ -19,7 +20,7 @@ from harness.process import attach, measured
 from harness.tpc import Benchmark
 from harness.tpcds import Tpcds
 from harness.tpch import TEN_PLACES, Tpch
-from servers import Servers
+from servers import POSTGRES, Servers
 
 
 @dataclass
@@ -159,6 +160,20 @@ def attach_time(plan: Plan) -> None:
 def tpch_federated(plan: Plan) -> None:
     contenders = [program("Weft", [WEFT, *plan.federated_options]), *plan.servers.peers(plan.peers - {"fdw"})]
     compare("TPC-H on three servers", contenders, plan.cases(plan.tpch), plan.runs)
+
+
+def tpch_sharded(plan: Plan) -> None:
+    with plan.tpch.sharded(4, **POSTGRES) as catalog:
+        options, cases = [*catalog, f"--threads={plan.threads}"], plan.cases(plan.tpch)
+        compare("TPC-H on four shards", [program("Weft", [WEFT, *options]), *plan.servers.peers(plan.peers & {"postgres"})],
+                cases, plan.runs)
+        look_up = Case("one order", "SELECT * FROM orders JOIN lineitem ON l_orderkey = o_orderkey WHERE o_orderkey = 7",
+                       lambda _: None)
+        shards.print_traffic([*cases, look_up], options)
+
+
+def shard_latency(plan: Plan) -> None:
+    shards.print_latency([int(plan.scale * rows) // 512 * 512 for rows in [64_000, 6_400_000]], max(plan.runs, 7))
 
 
 def operational_queries(plan: Plan) -> None:
