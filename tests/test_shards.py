@@ -71,6 +71,18 @@ def test_any_mix_of_sources(site: Site, database: postgres.Database, my_database
     assert site.run("", "check-layout", t=layout).rows() == []
 
 
+def test_later_shards_have_their_own_types_and_collations(site: Site, server: postgres.Database) -> None:
+    """They are looked up with a shorter question than the first few."""
+    plain, odd = "k integer, v text", "k own_integer, v text COLLATE blind"
+    for number, columns in enumerate([plain] * 5 + [odd]):
+        database = server.create(f"later_{number}")
+        database.execute("CREATE DOMAIN own_integer AS integer; CREATE COLLATION blind (provider = icu, deterministic = "
+                         f"false, locale = 'und-u-ks-level1'); CREATE TABLE t ({columns}); "
+                         "INSERT INTO t VALUES (1, 'x'), (2, 'X')")
+        site.sources[f"s{number}"] = database.url
+    assert site.run("SELECT sum(k) FROM t WHERE v = 'x'", t={}).rows() == [["6"]]
+
+
 def test_files_keep_their_order_and_their_text(site: Site) -> None:
     files = site.files({"b.csv": "k,code\n2,1.50\n1,7\n", "a.csv": "K;Code\n0;x\n"})
     assert site.run("TABLE t", t={"shards": files}).rows() == [["2", "1.50"], ["1", "7"], ["0", "x"]]

@@ -16,6 +16,7 @@ struct Lookup {
   Source* source;
   std::vector<TablePath> paths;
   std::vector<size_t> places;  // of each path, among all
+  bool with_statistics = false;
   std::vector<TablePtr> tables;
   std::exception_ptr failure;
 };
@@ -23,7 +24,8 @@ struct Lookup {
 void run_together(std::span<Lookup> lookups, CancelToken& cancel) {
   const auto run = [&](Lookup& lookup) {
     try {
-      lookup.tables = lookup.source->find_tables(lookup.paths, cancel);
+      lookup.tables = lookup.with_statistics ? lookup.source->find_tables(lookup.paths, cancel)
+                                             : lookup.source->find_tables_briefly(lookup.paths, cancel);
     } catch (const Error& failure) {
       lookup.failure = std::make_exception_ptr(failure.at(span_of(lookup.paths[0])));
     } catch (...) {
@@ -92,15 +94,14 @@ std::vector<Identifier> Catalog::path_of(const Layout::Shard& shard, Span span) 
 }
 
 std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, CancelToken& cancel) {
-  std::vector<std::vector<Identifier>> wanted;
+  std::vector<Wanted> wanted;
   for (const TablePath path : paths) {
-    if (const Layout* layout = layout_of(path)) {
-      for (const Layout::Shard& shard : layout->shards) wanted.push_back(path_of(shard, span_of(path)));
-    } else {
-      wanted.emplace_back(path.begin(), path.end());
-    }
+    const Layout* layout = layout_of(path);
+    if (!layout) wanted.push_back({{path.begin(), path.end()}});
+    for (size_t i = 0; layout && i < layout->shards.size(); ++i)
+      wanted.push_back({path_of(layout->shards[i], span_of(path)), i < ShardedTable::kSampledShards});
   }
-  const std::vector<TablePtr> found = ask_sources(std::vector<TablePath>(wanted.begin(), wanted.end()), cancel);
+  const std::vector<TablePtr> found = ask_sources(wanted, cancel);
 
   std::vector<TablePtr> tables;
   size_t next = 0;
@@ -108,10 +109,10 @@ std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, Can
     std::vector<TablePtr> shards;
     for (const Layout::Shard& shard : layout.shards) {
       const size_t i = next++;
-      if (!shards.emplace_back(wanted[i].empty() ? files_.open_file(shard.file, "", {}, cancel) : found[i])) {
+      if (!shards.emplace_back(wanted[i].path.empty() ? files_.open_file(shard.file, "", {}, cancel) : found[i])) {
         throw error(ErrorKind::UnknownTable, "the shard {} of table \"{}\" does not exist", printable(shard.name),
                     printable(layout.name))
-            .hint(unknown_table(wanted[i], cancel).message());
+            .hint(unknown_table(wanted[i].path, cancel).message());
       }
     }
     return std::make_shared<ShardedTable>(local_, layout, shards, cancel);
@@ -127,12 +128,12 @@ std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, Can
   return tables;
 }
 
-std::vector<TablePtr> Catalog::ask_sources(std::span<const TablePath> paths, CancelToken& cancel) {
-  std::vector<TablePtr> tables(paths.size());
+std::vector<TablePtr> Catalog::ask_sources(std::span<const Wanted> wanted, CancelToken& cancel) {
+  std::vector<TablePtr> tables(wanted.size());
   std::vector<Lookup> lookups;
   for (const auto& source : sources_) lookups.push_back({source.get()});
-  for (size_t place = 0; place < paths.size(); ++place) {
-    const TablePath path = paths[place];
+  for (size_t place = 0; place < wanted.size(); ++place) {
+    const TablePath path = wanted[place].path;
     if (path.empty()) continue;
     if (path.size() == 2 && path[0].text == "information_schema") {
       tables[place] = describe_catalog(*this, path[1], cancel);
@@ -143,6 +144,7 @@ std::vector<TablePtr> Catalog::ask_sources(std::span<const TablePath> paths, Can
       if (named ? lookup.source != named : path.size() > 2) continue;
       lookup.paths.push_back(path.subspan(named ? 1 : 0));
       lookup.places.push_back(place);
+      lookup.with_statistics |= wanted[place].with_statistics;
     }
   }
   std::erase_if(lookups, [](const Lookup& lookup) { return lookup.paths.empty(); });

@@ -56,7 +56,12 @@ class Catalog {
   /// The one that the path starts with, or null.
   Source* source_of(TablePath path) const;
   const Layout* layout_of(TablePath path) const;
-  std::vector<TablePtr> ask_sources(std::span<const TablePath> paths, CancelToken& cancel);
+  /// A table to look for. An empty path stands for none.
+  struct Wanted {
+    std::vector<Identifier> path;
+    bool with_statistics = true;
+  };
+  std::vector<TablePtr> ask_sources(std::span<const Wanted> wanted, CancelToken& cancel);
   /// Empty for a shard that is a file.
   std::vector<Identifier> path_of(const Layout::Shard& shard, Span span) const;
 

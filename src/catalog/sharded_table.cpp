@@ -110,9 +110,8 @@ std::optional<double> ShardedTable::row_count() const {
 /// One shard is taken for a sample of all, except where the layout says that it is none.
 ColumnStatistics ShardedTable::statistics(size_t column) const {
   const Shard& largest =
-      is_broadcast() ? shards_[foremost_shard()] : *std::ranges::max_element(shards_, {}, [](const Shard& shard) {
-        return shard.table->row_count().value_or(0);
-      });
+      *std::ranges::max_element(std::span(shards_).first(std::min(shards_.size(), kSampledShards)), {},
+                                [](const Shard& shard) { return shard.table->row_count().value_or(0); });
   if (!largest.columns[column]) return {};
   ColumnStatistics known = largest.table->statistics(*largest.columns[column]);
   const bool is_key = !shard_keys_.empty() && shard_keys_[0] == column;

@@ -10,6 +10,9 @@ namespace weft {
 /// One table whose rows lie in several others. No source can read it: the optimizer turns its scans into theirs.
 class ShardedTable final : public Table {
  public:
+  /// The statistics of its columns come from one of the first so many.
+  static constexpr size_t kSampledShards = 4;
+
   /// `tables` are those of the layout's shards. Throws if they fit neither it nor each other.
   ShardedTable(Source& owner, const Layout& layout, std::span<const TablePtr> tables, CancelToken& cancel);
 

@@ -162,6 +162,10 @@ class Source {
   /// A path is `table` or `schema.table`. Null where there is no such table. Reads nothing about other tables.
   virtual std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) = 0;
   TablePtr find_table(TablePath path, CancelToken& cancel) { return find_tables({&path, 1}, cancel)[0]; }
+  /// The same, where the statistics of columns are of no use.
+  virtual std::vector<TablePtr> find_tables_briefly(std::span<const TablePath> paths, CancelToken& cancel) {
+    return find_tables(paths, cancel);
+  }
   /// For suggestions.
   virtual std::vector<std::string> table_names(CancelToken& cancel) = 0;
   /// The result of a query in the source's own language. Null if it has none.

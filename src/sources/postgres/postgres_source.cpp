@@ -20,13 +20,18 @@ class PostgresSource final : public Server {
  public:
   PostgresSource(std::string name, std::string url) : Server(std::move(name), kProfile, std::move(url)) {}
 
+  std::vector<TablePtr> find_tables_briefly(std::span<const TablePath> paths, CancelToken& cancel) override {
+    return inquire(cancel,
+                   [&](Session& session) { return load_tables(*this, session, paths, true, irregular_, cancel); });
+  }
+
  private:
   std::shared_ptr<Dialect> dialect_of(const Session& session) const override {
     return std::make_shared<PostgresDialect>(session.stores_utf8(), session.version());
   }
 
   std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) override {
-    return load_tables(*this, session, paths, irregular_, cancel);
+    return load_tables(*this, session, paths, false, irregular_, cancel);
   }
 
   std::vector<std::string> all_names(Session& session, CancelToken& cancel) override {

@@ -12,14 +12,11 @@ namespace {
 
 constexpr std::string_view kIsReadable = "c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'";
 
-/// A row for each column of each table that a name could mean, or one for a table that has none. A domain counts as its
-/// base type. A unique index on the column is listed as `id/columns`.
+/// A row for each column of each table that a name could mean, or one for a table that has none. A unique index on the
+/// column is listed as `id/columns`.
 constexpr std::string_view kColumns = R"(
   SELECT c.number, c.oid, c.nspname, c.relname, c.is_visible, c.reltuples, c.relpages, c.pages, c.relkind, c.relhassubclass,
-         a.attname, CASE WHEN t.typcategory = 'A' THEN t.typelem ELSE t.oid END, coalesce(d.modifier, a.atttypmod),
-         CASE WHEN t.typcategory = 'A' THEN greatest(a.attndims, d.dimensions, 1) ELSE 0 END, a.attcollation,
-         (SELECT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = a.attcollation),
-         a.attnotnull, i.in_primary_key, i.leads, i.unique_indexes, s.*
+         a.attname, {type}, a.attnotnull, i.in_primary_key, i.leads, i.unique_indexes, s.*
   FROM (SELECT w.number, c.oid, n.nspname, c.relname, c.reltuples, c.relpages, c.relkind, c.relhassubclass,
                pg_catalog.pg_table_is_visible(c.oid) AS is_visible,
                w.schema <> '' OR pg_catalog.pg_table_is_visible(c.oid) =
@@ -30,14 +27,7 @@ constexpr std::string_view kColumns = R"(
         JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
         WHERE w.schema = '' OR lower(n.nspname::text COLLATE "default") = lower(w.schema)) c
   LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-  LEFT JOIN LATERAL (
-    WITH RECURSIVE bases(depth, type, modifier, dimensions) AS (
-      SELECT 1, typbasetype, typtypmod, typndims FROM pg_catalog.pg_type WHERE oid = a.atttypid AND typtype = 'd'
-      UNION ALL SELECT depth + 1, (SELECT typbasetype FROM pg_catalog.pg_type WHERE oid = type),
-                       greatest(modifier, (SELECT typtypmod FROM pg_catalog.pg_type WHERE oid = type)), dimensions
-                FROM bases WHERE (SELECT typtype FROM pg_catalog.pg_type WHERE oid = type) = 'd')
-    SELECT * FROM bases ORDER BY depth DESC LIMIT 1) d ON true
-  LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_type WHERE oid = coalesce(d.type, a.atttypid) LIMIT 1) t ON true
+  {type_joins}
   LEFT JOIN LATERAL (
     SELECT bool_or(indisprimary) AS in_primary_key, bool_or(indkey[0] = a.attnum) AS leads,
            string_agg(indexrelid || '/' || indnkeyatts, ' ') FILTER (WHERE indisunique AND indimmediate) AS unique_indexes
@@ -46,6 +36,23 @@ constexpr std::string_view kColumns = R"(
   LEFT JOIN LATERAL (
     {statistics}) s ON true
   WHERE c.is_meant ORDER BY c.number, c.oid, a.attnum)";
+/// A domain counts as its base type.
+constexpr std::string_view kBaseType = R"(
+  CASE WHEN t.typcategory = 'A' THEN t.typelem ELSE t.oid END, coalesce(d.modifier, a.atttypmod),
+  CASE WHEN t.typcategory = 'A' THEN greatest(a.attndims, d.dimensions, 1) ELSE 0 END, a.attcollation,
+  (SELECT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = a.attcollation))";
+constexpr std::string_view kBaseTypeJoins = R"(
+  LEFT JOIN LATERAL (
+    WITH RECURSIVE bases(depth, type, modifier, dimensions) AS (
+      SELECT 1, typbasetype, typtypmod, typndims FROM pg_catalog.pg_type WHERE oid = a.atttypid AND typtype = 'd'
+      UNION ALL SELECT depth + 1, (SELECT typbasetype FROM pg_catalog.pg_type WHERE oid = type),
+                       greatest(modifier, (SELECT typtypmod FROM pg_catalog.pg_type WHERE oid = type)), dimensions
+                FROM bases WHERE (SELECT typtype FROM pg_catalog.pg_type WHERE oid = type) = 'd')
+    SELECT * FROM bases ORDER BY depth DESC LIMIT 1) d ON true
+  LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_type WHERE oid = coalesce(d.type, a.atttypid) LIMIT 1) t ON true)";
+/// The same for a column that `is_built_in`.
+constexpr std::string_view kOwnType = "a.atttypid, a.atttypmod, 0, a.attcollation, true";
+constexpr std::string_view kNoStatistics = "SELECT NULL, NULL, NULL, NULL, NULL";
 constexpr std::string_view kSize = "pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::integer";
 constexpr std::string_view kStatistics = R"(
   SELECT n_distinct, null_frac, CASE WHEN avg_width <= 64 THEN most_common_vals::text END AS common_values,
@@ -80,12 +87,20 @@ struct HistogramText {
   }
 };
 
+constexpr int64_t kPaddedText = 1042;
+
 /// What decides how a column is read and compared.
 struct Declaration {
   std::string name;
   int64_t type, modifier, dimensions = 0;
   std::string collation;
   bool equal_means_same_bytes = true;
+
+  /// Whether its type and its collation are among those that every server has, and so need not be looked up.
+  bool is_built_in() const {
+    constexpr auto kPlainCollations = std::to_array<std::string_view>({"0", "100", "950"});  // none, default and C
+    return (type_for(type, modifier) || type == kPaddedText) && std::ranges::count(kPlainCollations, collation) > 0;
+  }
 };
 
 struct Attribute : Declaration {
@@ -144,7 +159,6 @@ struct Relation {
 
 /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
 std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_irregular) {
-  constexpr int64_t kPaddedText = 1042;
   constexpr int64_t kInet = 869;
   const std::optional<Type> known = is_irregular ? std::nullopt : type_for(declared.type, declared.modifier);
   Type type = known.value_or(TypeId::Text);
@@ -211,7 +225,7 @@ class StoredTable final : public PostgresTable {
 
 /// `test` compares `c.relname` with `w.name`.
 std::vector<Relation> find_relations(Session& session, std::span<const TablePath> paths, std::string_view test,
-                                     CancelToken& cancel) {
+                                     bool is_brief, CancelToken& cancel) {
   std::vector<std::string> schemas;
   std::vector<std::string> names;
   for (const TablePath path : paths) {
@@ -219,16 +233,18 @@ std::vector<Relation> find_relations(Session& session, std::span<const TablePath
     names.push_back(path.size() == 1 || path.size() == 2 ? path.back().text : "");
   }
   const auto ask = [&](std::string_view size, std::string_view statistics) {
-    return session.query(fmt::format(kColumns, fmt::arg("test", test), fmt::arg("is_readable", kIsReadable),
-                                     fmt::arg("size", size), fmt::arg("statistics", statistics)),
-                         {array_text(schemas), array_text(names)}, cancel);
+    return session.query(
+        fmt::format(kColumns, fmt::arg("test", test), fmt::arg("is_readable", kIsReadable), fmt::arg("size", size),
+                    fmt::arg("statistics", statistics), fmt::arg("type", is_brief ? kOwnType : kBaseType),
+                    fmt::arg("type_joins", is_brief ? "" : kBaseTypeJoins)),
+        {array_text(schemas), array_text(names)}, cancel);
   };
   TextRows rows;
   try {
-    rows = ask(kSize, kStatistics);
+    rows = ask(kSize, is_brief ? kNoStatistics : kStatistics);
   } catch (const Error& failure) {
     if (failure.kind() != ErrorKind::Source) throw;  // the user may only lack the right to those
-    rows = ask("c.relpages", "SELECT NULL, NULL, NULL, NULL, NULL");
+    rows = ask("c.relpages", kNoStatistics);
   }
   std::vector<Relation> found;
   for (const TextRow& row : rows) {
@@ -236,6 +252,8 @@ std::vector<Relation> find_relations(Session& session, std::span<const TablePath
       found.push_back(Relation::of(row));
     if (!row[Relation::kFields].empty())
       found.back().attributes.push_back(Attribute::of(std::span(row).subspan(Relation::kFields)));
+    if (is_brief && !found.back().attributes.empty() && !found.back().attributes.back().is_built_in())
+      return find_relations(session, paths, test, false, cancel);
   }
   return found;
 }
@@ -259,7 +277,7 @@ const Relation* meant_by(TablePath path, size_t number, const std::vector<Relati
 
 }  // namespace
 
-std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths, bool is_brief,
                                   const IrregularArrays& irregular, CancelToken& cancel) {
   std::vector<TablePtr> tables(paths.size());
   std::vector<TablePath> wanted(paths.begin(), paths.end());
@@ -267,7 +285,7 @@ std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<co
   for (const std::string_view test :
        {"c.relname = w.name::name", "lower(c.relname::text COLLATE \"default\") = lower(w.name)"}) {
     if (std::ranges::all_of(wanted, &TablePath::empty)) break;
-    const std::vector<Relation> relations = find_relations(session, wanted, test, cancel);
+    const std::vector<Relation> relations = find_relations(session, wanted, test, is_brief, cancel);
     for (size_t i = 0; i < paths.size(); ++i) {
       const Relation* relation = wanted[i].empty() ? nullptr : meant_by(paths[i], i, relations);
       if (relation) tables[i] = std::make_shared<StoredTable>(source, *relation, irregular);

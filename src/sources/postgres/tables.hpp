@@ -20,8 +20,8 @@ class PostgresTable : public RemoteTable {
 };
 
 /// Asks the server's catalog about all the tables at once. Without a schema, the search path decides, and else any
-/// schema will do.
-std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+/// schema will do. A brief question leaves out the statistics of columns, and takes the server a third of the time.
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths, bool is_brief,
                                   const IrregularArrays& irregular, CancelToken& cancel);
 
 TablePtr describe_query(Source& source, Session& session, const std::string& query, const IrregularArrays& irregular,

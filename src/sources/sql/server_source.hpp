@@ -55,14 +55,7 @@ class ServerSource : public SqlSource {
     pool_.lend_spare(cancel, [&](Connection& connection) { use(static_cast<Session&>(connection)); });
   }
 
- private:
-  virtual std::shared_ptr<Dialect> dialect_of(const Session& session) const = 0;
-  virtual std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) = 0;
-  virtual std::vector<std::string> all_names(Session& session, CancelToken& cancel) = 0;
-  virtual TablePtr result_of(const std::string& query, Session& session, CancelToken& cancel) = 0;
-  /// Runs a request to its end, on a thread of its own.
-  virtual void run(const SqlRequest& request, const ReadContext& context, const ThreadedSource::Deliver& deliver) = 0;
-
+ protected:
   /// Each table comes from such a question, so the dialect is known before anything is translated.
   template <class Ask>
   auto inquire(CancelToken& cancel, Ask ask) {
@@ -73,6 +66,14 @@ class ServerSource : public SqlSource {
     });
     return answer;
   }
+
+ private:
+  virtual std::shared_ptr<Dialect> dialect_of(const Session& session) const = 0;
+  virtual std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) = 0;
+  virtual std::vector<std::string> all_names(Session& session, CancelToken& cancel) = 0;
+  virtual TablePtr result_of(const std::string& query, Session& session, CancelToken& cancel) = 0;
+  /// Runs a request to its end, on a thread of its own.
+  virtual void run(const SqlRequest& request, const ReadContext& context, const ThreadedSource::Deliver& deliver) = 0;
 
   Pool pool_;
   std::shared_ptr<Dialect> dialect_;
