@@ -34,8 +34,8 @@ def payments(server: postgres.Database, port: int, shards: int, rows: int, folde
     sources = {}
     for shard in range(shards):
         database = server.create(f"shard_{shard}_of_{shards}_with_{rows}", "STRATEGY file_copy")
-        database.execute(f"""CREATE TABLE payments AS SELECT i AS id, i / {shards} % {KINDS} AS kind, 1.25::numeric(8, 2)
-                             AS amount FROM generate_series({shard}, {rows - 1}, {shards}) i""")
+        database.execute(f"""CREATE TABLE payments AS SELECT i AS id, i / {shards} % {KINDS} AS kind,
+                             1.25::numeric(8, 2) AS amount FROM generate_series({shard}, {rows - 1}, {shards}) i""")
         database.execute("VACUUM ANALYZE payments")
         sources[f"s{shard}"] = replace(database, port=port).url
     table = {"shards": [f"{source}.payments" for source in sources], "distribution": "hash", "keys": ["id"],
@@ -64,6 +64,6 @@ def print_latency(sizes: Sequence[int], runs: int) -> None:
                         for shards in [MANY, FEW]}
             title = f"An aggregate of {rows:,} rows, with {ROUND_TRIP * 1000:g} ms for each round trip"
             cases = [Case("aggregate", AGGREGATE, check)]
-            compare(f"{title}, in a new process", [program(name, [WEFT, catalog]) for name, catalog in catalogs.items()],
-                    cases, runs)
+            processes = [program(name, [WEFT, catalog]) for name, catalog in catalogs.items()]
+            compare(f"{title}, in a new process", processes, cases, runs)
             compare(f"{title}, once connected", [connected(*each) for each in catalogs.items()], cases, runs)

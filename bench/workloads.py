@@ -165,9 +165,9 @@ def tpch_federated(plan: Plan) -> None:
 def tpch_sharded(plan: Plan) -> None:
     with plan.tpch.sharded(4, **POSTGRES) as catalog:
         options, cases = [*catalog, f"--threads={plan.threads}"], plan.cases(plan.tpch)
-        compare("TPC-H on four shards", [program("Weft", [WEFT, *options]), *plan.servers.peers(plan.peers & {"postgres"})],
-                cases, plan.runs)
-        look_up = Case("one order", "SELECT * FROM orders JOIN lineitem ON l_orderkey = o_orderkey WHERE o_orderkey = 7",
+        contenders = [program("Weft", [WEFT, *options]), *plan.servers.peers(plan.peers & {"postgres"})]
+        compare("TPC-H on four shards", contenders, cases, plan.runs)
+        look_up = Case("one order", "SELECT * FROM orders, lineitem WHERE l_orderkey = o_orderkey AND o_orderkey = 7",
                        lambda _: None)
         shards.print_traffic([*cases, look_up], options)
 

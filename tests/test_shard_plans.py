@@ -12,9 +12,11 @@ from harness.shards import write_catalog
 
 HOMES = ["a", "b", "c"]
 WHOLE = """
-    CREATE TABLE customers AS SELECT i AS id, 'city ' || i % 7 AS city, i % 5 AS region FROM generate_series(-30, 569) i;
+    CREATE TABLE customers AS SELECT i AS id, 'city ' || i % 7 AS city, i % 5 AS region
+        FROM generate_series(-30, 569) i;
     CREATE TABLE orders AS SELECT i AS id, nullif(i % 620 - 30, 3) AS customer, i % 11 AS clerk,
-        (i * 37 % 1000 / 4.0)::numeric(8, 2) AS total, date '2031-01-01' + i % 90 AS day FROM generate_series(1, 6000) i;
+        (i * 37 % 1000 / 4.0)::numeric(8, 2) AS total, date '2031-01-01' + i % 90 AS day
+        FROM generate_series(1, 6000) i;
     CREATE TABLE regions AS SELECT i AS id, 'region ' || i AS name FROM generate_series(0, 5) i;
     CREATE TABLE vips AS SELECT * FROM (VALUES (6, 'gold'), (9, 'gold'), (12, 'silver')) v(customer, tier);
     CREATE VIEW by_day AS TABLE orders; CREATE VIEW by_pair AS TABLE orders; CREATE VIEW dealt AS TABLE orders;
@@ -132,6 +134,11 @@ def test_passed_keys_pick_their_shards(shop: Shop) -> None:
     outcome = shop.run("SELECT c.city FROM (VALUES (1), (4), (5)) v(id) LEFT JOIN customers c USING (id)")
     assert [request["keys"] for request in outcome.requests] == [0, 2, 1]
     assert asked(shop.run("SELECT n, n IN (SELECT customer FROM orders) FROM (VALUES (1), (1000)) v(n)")) == "abc"
+
+
+def test_range_of_very_many_passed_keys_picks_shards(shop: Shop) -> None:
+    keys = "generate_series(9, 250000 + (0 * random())::int)"  # whose length no estimate knows
+    assert asked(shop.run(f"SELECT id FROM by_pair JOIN {keys} n ON clerk = n")) == "c"
 
 
 @pytest.mark.parametrize("query", [

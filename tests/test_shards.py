@@ -76,8 +76,8 @@ def test_later_shards_have_their_own_types_and_collations(site: Site, server: po
     plain, odd = "k integer, v text", "k own_integer, v text COLLATE blind"
     for number, columns in enumerate([plain] * 5 + [odd]):
         database = server.create(f"later_{number}")
-        database.execute("CREATE DOMAIN own_integer AS integer; CREATE COLLATION blind (provider = icu, deterministic = "
-                         f"false, locale = 'und-u-ks-level1'); CREATE TABLE t ({columns}); "
+        database.execute("CREATE DOMAIN own_integer AS integer; CREATE COLLATION blind (provider = icu, "
+                         f"deterministic = false, locale = 'und-u-ks-level1'); CREATE TABLE t ({columns}); "
                          "INSERT INTO t VALUES (1, 'x'), (2, 'X')")
         site.sources[f"s{number}"] = database.url
     assert site.run("SELECT sum(k) FROM t WHERE v = 'x'", t={}).rows() == [["6"]]
@@ -86,6 +86,16 @@ def test_later_shards_have_their_own_types_and_collations(site: Site, server: po
 def test_files_keep_their_order_and_their_text(site: Site) -> None:
     files = site.files({"b.csv": "k,code\n2,1.50\n1,7\n", "a.csv": "K;Code\n0;x\n"})
     assert site.run("TABLE t", t={"shards": files}).rows() == [["2", "1.50"], ["1", "7"], ["0", "x"]]
+
+
+def test_files_of_one_group_are_joined_pair_by_pair(site: Site) -> None:
+    site.sources = {name[:2]: name for name in site.files(
+        {"t0.csv": "k,a\n1,x\n", "t1.csv": "k,a\n2,y\n", "u0.csv": "k,b\n1,p\n", "u1.csv": "k,b\n2,q\n3,r\n"})}
+    tables = {name: {**HASH, "colocate": "g", "shards": [f"{name}0", f"{name}1"]} for name in "tu"}
+    query = "SELECT a, b FROM t JOIN u USING (k)"
+    assert site.run(query, **tables).rows() == [["x", "p"], ["y", "q"]]
+    plan = site.run(query, "--explain", **tables).checked()
+    assert plan.count("HashJoin") == 2 and "Exchange" not in plan
 
 
 def test_late_value_widens_a_file_shard(site: Site) -> None:
@@ -135,13 +145,15 @@ def test_file_that_does_not_fit_a_database_is_named(site: Site) -> None:
     ({**HASH, "distribution": "range", "bounds": [2, 1], "shards": ["a.t", "b.t", "b.s"]}, "its bounds do not ascend"),
 ])
 def test_bad_layout(site: Site, layout: Section, message: str) -> None:
-    site.lite(a="CREATE TABLE t (k integer, v text)", b="CREATE TABLE t (k integer, v text); CREATE VIEW s AS SELECT * FROM t")
+    site.lite(a="CREATE TABLE t (k integer, v text)",
+              b="CREATE TABLE t (k integer, v text); CREATE VIEW s AS SELECT * FROM t")
     run = site.run("TABLE t", t=layout)
     assert run.status != 0 and message in run.err
 
 
 def test_bounds_may_be_dates_and_times(site: Site) -> None:
-    files = site.files({"a.csv": "d,t\n2031-01-31,2031-01-31 23:00:00\n", "b.csv": "d,t\n2031-02-01,2031-02-01 00:00:00\n"})
+    files = site.files({"a.csv": "d,t\n2031-01-31,2031-01-31 23:00:00\n",
+                        "b.csv": "d,t\n2031-02-01,2031-02-01 00:00:00\n"})
     for key, bound in [("d", "2031-02-01"), ("t", "2031-02-01T00:00:00")]:
         catalog = site.folder / "catalog.toml"
         catalog.write_text(catalog_text({}, {"t": {"shards": files, "distribution": "range", "keys": key}})
@@ -238,7 +250,8 @@ def test_more_shards_in_one_database_than_connections(site: Site, database: post
     assert run.rows() == [["300000"]]
 
 
-@pytest.mark.parametrize("query", ["SELECT * FROM t", "SELECT * FROM t ORDER BY k", "SELECT k, count(*) FROM t GROUP BY k"])
+@pytest.mark.parametrize("query", ["SELECT * FROM t", "SELECT * FROM t ORDER BY k",
+                                   "SELECT k, count(*) FROM t GROUP BY k"])
 def test_shard_that_dies_is_named(site: Site, database: postgres.Database, query: str) -> None:
     tables = shards_in(database, "SELECT 2 * generate_series(1, 200000) + {} AS k", 2)
     with proxy(database.port, fault="drop", after=1_000_000) as link:

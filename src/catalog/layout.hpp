@@ -22,7 +22,7 @@ struct Layout {
   std::vector<Shard> shards;
   Distribution::Kind kind = Distribution::Kind::Random;
   std::vector<std::string> keys;
-  std::string group;  // tables of one group hold equal keys in the same source
+  std::string group;  // tables of one group hold equal keys on matching shards
   bool is_modulo = false;
   /// The values of the leading keys at which each shard after the first begins.
   std::vector<std::vector<std::string>> bounds;

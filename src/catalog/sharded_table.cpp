@@ -135,7 +135,7 @@ size_t ShardedTable::foremost_shard() const {
   return found == shards_.end() ? 0 : static_cast<size_t>(found - shards_.begin());
 }
 
-/// In a group, the order of the lists counts only among the shards of one source.
+/// In a group, shards are matched by their sources. The rest must have the same places in both lists.
 std::vector<size_t> ShardedTable::partners_in(const ShardedTable& other) const {
   std::vector<size_t> partners(shards_.size());
   std::iota(partners.begin(), partners.end(), 0);
@@ -147,14 +147,18 @@ std::vector<size_t> ShardedTable::partners_in(const ShardedTable& other) const {
   if (group_.empty() || other.group_ != group_) return {};
 
   std::vector<size_t> unmatched = partners;
+  std::vector<size_t> rest;
   for (size_t i = 0; i < shards_.size(); ++i) {
     const auto found =
         std::ranges::find(unmatched, &shards_[i].source(), [&](size_t j) { return &other.shards_[j].source(); });
-    if (found == unmatched.end()) return {};
-    partners[i] = *found;
-    unmatched.erase(found);
+    if (found == unmatched.end()) {
+      rest.push_back(i);
+    } else {
+      partners[i] = *found;
+      unmatched.erase(found);
+    }
   }
-  return partners;
+  return rest == unmatched ? partners : std::vector<size_t>();
 }
 
 const Plan* ShardedTable::scan_shard(const Scan& whole, size_t number, PlanFactory& make) const {

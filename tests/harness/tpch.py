@@ -141,7 +141,9 @@ class Tpch(Benchmark):
                 self.load_postgres(database, list(SHARD_KEYS), folder)
                 self.load_postgres(database, [table for table in KEYS if table not in SHARD_KEYS])
                 sources[f"s{shard}"] = database.url
-            tables = {table: {"shards": [f"{source}.{table}" for source in sources], **(
-                {"distribution": "hash", "keys": [SHARD_KEYS[table]], "colocate": "order", "function": "modulo"}
-                if table in SHARD_KEYS else {"distribution": "broadcast"})} for table in KEYS}
+            tables: dict[str, dict[str, object]] = {
+                table: {"shards": [f"{source}.{table}" for source in sources], "distribution": "broadcast"}
+                for table in KEYS}
+            for table, key in SHARD_KEYS.items():
+                tables[table] |= {"distribution": "hash", "keys": [key], "colocate": "order", "function": "modulo"}
             yield [write_catalog(folder / "catalog.toml", sources, tables)]

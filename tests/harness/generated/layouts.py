@@ -51,8 +51,8 @@ class SpreadTable(Table):
         if self.function == "bounds" and keys[0] != "NULL":
             bounds = [list(map(sort_key, columns, bound)) for bound in self.bounds]
             return bisect_right(bounds, list(map(sort_key, columns, keys))[:len(bounds[0])])
-        is_shared = self.group and "NULL" not in keys
-        return zlib.crc32(f"{self.group if is_shared else self.salt} {keys or (number, row)}".encode()) % len(self.homes)
+        salt = self.group if self.group and "NULL" not in keys else self.salt
+        return zlib.crc32(f"{salt} {keys or (number, row)}".encode()) % len(self.homes)
 
     def shards(self) -> Iterator[tuple[str, Table]]:
         """Each with its home."""
