@@ -105,6 +105,10 @@ def test_layout_is_as_declared(shop: Shop) -> None:
     ("by_day", "day <= '2031-02-01'", "ab"),
     ("by_day", "day > '2031-02-10'", "bc"),
     ("by_day", "day >= timestamp '2031-03-01'", "c"),
+    ("by_day", "day >= timestamp '2031-02-01 10:00'", "bc"),
+    ("by_day", "day < timestamp '2031-02-01 00:00:01'", "ab"),
+    ("by_day", "day > timestamptz '2031-03-02 10:00Z' - interval '1 day'", "c"),
+    ("by_pair", "clerk > 8.5", "c"),
     ("by_day", "day BETWEEN '2031-02-03' AND '2031-02-28'", "b"),
     ("by_day", "day < '2031-01-05' OR day > '2031-03-05'", "ac"),
     ("by_pair", "clerk = 5", "b"),
@@ -120,6 +124,14 @@ def test_filter_picks_its_shards(shop: Shop, table: str, condition: str, shards:
     outcome = shop.run(f"SELECT id FROM {table} WHERE {condition}")
     assert "".join(request["source"] for request in outcome.requests) == shards
     assert ops(outcome) == []
+
+
+def test_each_shard_gets_only_its_own_keys(shop: Shop) -> None:
+    listed = shop.run("SELECT id FROM orders WHERE customer IN (300, 301, 303, NULL)").requests
+    assert [request["text"].split(" IN ")[1] for request in listed] == ["(300, 303)", "(301)"]
+    sent = shop.run("SELECT word, count(*) FROM orders LEFT JOIN (VALUES (3, 'x'), (4, 'y'), (NULL, 'z')) v(n, word) "
+                    "ON n = customer GROUP BY word").requests
+    assert [[word for word in "xyz" if f"'{word}'" in request["text"]] for request in sent] == [["x"], ["y"], []]
 
 
 def test_one_shard_gets_the_whole_query(shop: Shop) -> None:

@@ -106,8 +106,8 @@ def test_late_value_widens_a_file_shard(site: Site) -> None:
 @pytest.mark.parametrize("other, message", [
     ("k integer", 'b.t has no column "v", which a.t has'),
     ("k integer, v text, w text", 'b.t has a column "w", which a.t lacks'),
-    ("k integer, v date", 'b.t has "v" as date, where others have text'),
-    ("k double, v text", 'b.t has "k" as double precision, where others have bigint'),
+    ("k integer, v date", 'b.t has "v" as date, and a.t as text'),
+    ("k double, v text", 'b.t has "k" as double precision, and a.t as bigint'),
 ])
 def test_disagreeing_columns_name_the_shard(site: Site, other: str, message: str) -> None:
     site.lite(a="CREATE TABLE t (k integer, v text)", b=f"CREATE TABLE t ({other})")
@@ -115,10 +115,25 @@ def test_disagreeing_columns_name_the_shard(site: Site, other: str, message: str
     assert run.status == 1 and f'the shards of table "t" disagree: {message}' in run.err
 
 
-def test_file_that_does_not_fit_a_database_is_named(site: Site) -> None:
-    site.lite(a="CREATE TABLE t (k integer)")
-    run = site.run("TABLE t", t={"shards": ["a.t", *site.files({"more.csv": "k\n1\nmany\n"})]})
-    assert 'more.csv has "k" as text, where others have bigint' in run.err
+@pytest.mark.parametrize("declared, value, inferred", [
+    ("bigint", "many", "text"), ("date", "2031-01-01 10:30:00", "timestamp"),
+    ("timestamp", "2031-01-01 10:00:00+02", "timestamptz"), ("numeric(10,2)", "1.23456e0", "double precision")])
+def test_file_that_does_not_fit_a_database_is_named(site: Site, declared: str, value: str, inferred: str) -> None:
+    site.lite(a=f"CREATE TABLE t (k {declared})")
+    run = site.run("TABLE t", t={"shards": ["a.t", *site.files({"more.csv": f"k\n{value}\n"})]})
+    assert f'more.csv has "k" as {inferred}, and a.t as {declared}' in run.err
+
+
+@pytest.mark.parametrize("files, rows", [
+    ({"a.csv": "k,v\n2,10\n", "b.csv": "k,v\n" + "1,\n" * 400_000 + "0,007\n"}, ["0,007", "2,10"]),
+    ({"a.csv": "k,v\n2,2031-01-01 10:00:00\n", "b.csv": "k,v\n0,2031-01-01 10:00:00+02\n"},
+     ["0,2031-01-01 08:00:00+00", "2,2031-01-01 10:00:00+00"]),
+    ({"a.json": "[]", "b.csv": "k,v\n0,x\n"}, ["0,x"]),
+    ({"a.json": "[]", "b.json": '[{"k": 0, "v": [1]}]', "c.json": '[{"k": 2, "v": [1.5]}]'}, ["0,{1.0}", "2,{1.5}"]),
+], ids=["sparse", "zones", "no records", "lists"])
+def test_inferred_types_are_merged(site: Site, files: dict[str, str], rows: list[str]) -> None:
+    run = site.run("SELECT * FROM t WHERE k <> 1 ORDER BY k", t={"shards": site.files(files)})
+    assert run.checked().splitlines() == ["k,v", *rows]
 
 
 @pytest.mark.parametrize("layout, message", [
@@ -127,6 +142,7 @@ def test_file_that_does_not_fit_a_database_is_named(site: Site) -> None:
     ({"shards": ["a.t", "b.u"]}, 'the shard b.u of table "t" does not exist'),
     ({"shards": ["a.t", "c.t"]}, 'the shard c.t of table "t" does not exist'),
     ({"shards": ["a.t", "A.T"]}, "it lists the shard A.T a second time"),
+    ({"shards": ["information_schema.columns"]}, "a shard cannot be in information_schema"),
     ({"shards": ["a.t"] * 1025}, "more than 1024 shards"),
     ({"distribution": "list"}, 'distribution is hash, range, broadcast, round_robin or random, not "list"'),
     ({"key": ["k"]}, '"key" is not known: there are shards, distribution, keys'),
@@ -160,6 +176,21 @@ def test_bounds_may_be_dates_and_times(site: Site) -> None:
                            + f"bounds = [{bound}]\n")
         plan = weft(f"SELECT * FROM t WHERE {key} >= '2031-02-01'", f"--catalog={catalog}", "--explain").checked()
         assert "Scan b" in plan and "Scan a" not in plan
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Oslo", "America/New_York"])
+def test_bounds_are_in_utc_in_any_session(site: Site, zone: str) -> None:
+    files = site.files({"a.csv": "k\n2030-12-31 23:30:00+00\n", "b.csv": "k\n2031-01-01 00:30:00+00\n"})
+    layout = {**HASH, "shards": files, "distribution": "range", "bounds": ["2031-01-01"]}
+    for moment in ["2030-12-31 23:30Z", "2031-01-01 00:30Z"]:
+        assert site.run(f"SELECT 1 FROM t WHERE k = '{moment}'", f"--timezone={zone}", t=layout).rows() == [["1"]]
+    assert site.run("", "check-layout", f"--timezone={zone}", t=layout).rows() == []
+
+
+def test_bound_is_not_cut_to_a_date(site: Site) -> None:
+    files = site.files({"a.csv": "k\n2031-01-01\n", "b.csv": "k\n2031-01-02\n"})
+    layout = {**HASH, "shards": files, "distribution": "range", "bounds": ["2031-01-01 12:00"]}
+    assert 'the bound 2031-01-01 12:00 is no value of "k"' in site.run("TABLE t", t=layout).err
 
 
 def test_is_listed_and_read_by_views(site: Site) -> None:

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "functions/casts.hpp"
 #include "vector/compare.hpp"
 
 namespace weft {
@@ -22,6 +23,34 @@ ShardSet& ShardSet::operator&=(const ShardSet& other) {
 ShardSet& ShardSet::operator|=(const ShardSet& other) {
   std::transform(flags_.begin(), flags_.end(), other.flags_.begin(), flags_.begin(), std::logical_or());
   return *this;
+}
+
+namespace {
+
+/// Null if there is no such cast, or if it fails.
+ColumnPtr cast(const ColumnPtr& values, const Type& type) {
+  if (!values || values->type() == type) return values;
+  Column out(type);
+  const bool works = find_cast(values->type(), type).kernel && cast_column(values, out) == Fault::None;
+  return works ? share(std::move(out)) : nullptr;
+}
+
+}  // namespace
+
+ColumnPtr exactly_as(const ColumnPtr& values, const Type& type) {
+  const ColumnPtr there = cast(values, type);
+  const ColumnPtr back = cast(there, values->type());
+  for (size_t row = 0; back && back != values && row < values->size(); ++row) {
+    if (compare_rows(*values, row, *back, row) != 0) return nullptr;
+  }
+  return back ? there : nullptr;
+}
+
+std::optional<Placement> Placement::widened(const Type& first_key) const {
+  if (is_modulo() || !is_monotonic_cast(bounds_[0]->type(), first_key)) return std::nullopt;
+  std::vector<ColumnPtr> bounds = bounds_;
+  bounds[0] = cast(bounds[0], first_key);
+  return bounds[0] ? std::optional(by_bounds(std::move(bounds))) : std::nullopt;
 }
 
 size_t Placement::bounds_below(std::span<const Value> values, bool or_equal) const {
@@ -67,6 +96,7 @@ ShardSet Placement::shards_of(const Column& keys) const {
 Selection Placement::keys_on(size_t shard, const Column& keys) const {
   Selection rows;
   for (Row row = 0; row < keys.size(); ++row) {
+    if (keys.is_null(row)) continue;
     const auto [first, last] = stretch_of(std::array{Value{&keys, row}});
     if (first <= shard && shard <= last) rows.push_back(row);
   }

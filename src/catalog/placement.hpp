@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -57,6 +58,9 @@ class Placement {
   /// The first and the last shard that can have these leading keys.
   std::pair<size_t, size_t> stretch_of(std::span<const Value> values) const;
 
+  /// The same bounds for a first key that has been cast, if that keeps the order of its values.
+  std::optional<Placement> widened(const Type& first_key) const;
+
   bool operator==(const Placement& other) const;
 
  private:
@@ -67,5 +71,8 @@ class Placement {
   size_t shards_;
   std::vector<ColumnPtr> bounds_;
 };
+
+/// The values in another type, or null if that would change any.
+ColumnPtr exactly_as(const ColumnPtr& values, const Type& type);
 
 }  // namespace weft

@@ -19,7 +19,12 @@ std::optional<Type> widened_for_file(const Type& type, const Type& inferred, boo
   if (type.is_float() && inferred.is_exact()) return type;
   if (type.is_instant() && inferred == TypeId::Date) return type;
   if (!is_stated && type.is_exact() && inferred.is_float()) return TypeId::Double;
-  if (!is_stated && type == TypeId::Date && inferred.is_instant()) return inferred;
+  if (type == TypeId::TimestampTz && inferred == TypeId::Timestamp) return type;
+  if (!is_stated && type.is_instant() && inferred.is_instant()) return inferred;
+  if (type.id() == TypeId::List && inferred.id() == TypeId::List) {
+    const std::optional<Type> element = widened_for_file(type.element(), inferred.element(), is_stated);
+    return element ? std::optional(Type::list(*element)) : std::nullopt;
+  }
   return widened(type, inferred);
 }
 
@@ -47,10 +52,9 @@ class Reconciler {
     return found.empty() ? std::nullopt : std::optional(static_cast<size_t>(found[0] - columns.data()));
   }
 
-  static std::vector<TableColumn> named_columns(const Table& table) {
-    std::vector<TableColumn> columns = table.columns();
-    if (table.document_column()) columns.erase(columns.begin() + static_cast<ptrdiff_t>(*table.document_column()));
-    return columns;
+  /// A table without a schema and without rows has only a placeholder.
+  static bool is_named(const Table& table, size_t column) {
+    return column != table.document_column() && !(table.is_open() && table.row_count() == 0);
   }
 
   /// Those of the first shard that has a schema, or else those of all.
@@ -58,8 +62,9 @@ class Reconciler {
     const auto first = std::ranges::find_if(shards_, has_schema);
     model_ = first == shards_.end() ? shards_.data() : &*first;
     for (const Shard& shard : first == shards_.end() ? shards_ : std::span(first, 1)) {
-      for (const TableColumn& column : named_columns(*shard.table)) {
-        if (&shard == model_ || !find(columns_, column.name)) columns_.push_back({column.name, TypeId::Unknown});
+      for (size_t own = 0; const TableColumn& column : shard.table->columns()) {
+        if (is_named(*shard.table, own++) && (&shard == model_ || !find(columns_, column.name)))
+          columns_.push_back({column.name, TypeId::Unknown});
       }
     }
   }
@@ -70,7 +75,7 @@ class Reconciler {
         throw disagreement(shard, fmt::format("has no column \"{}\", which {} has", column.name, model_->name));
     }
     for (size_t own = 0; own < shard.table->columns().size(); ++own) {
-      if (own == shard.table->document_column() || std::ranges::count(shard.columns, own) == 1) continue;
+      if (!is_named(*shard.table, own) || std::ranges::count(shard.columns, own) == 1) continue;
       throw disagreement(
           shard, fmt::format("has a column \"{}\", which {} lacks", shard.table->columns()[own].name, model_->name));
     }
@@ -80,10 +85,12 @@ class Reconciler {
     return shard.columns[column] ? &shard.table->columns()[*shard.columns[column]] : nullptr;
   }
 
-  static bool seems_empty(const Shard& file, size_t column) {
+  /// A sample can tell only if it is the whole file.
+  static bool has_no_value(const Shard& file, size_t column) {
     if (file.table->row_count() == 0) return true;
     const ColumnPtr sample = file.table->statistics(*file.columns[column]).sample;
-    return sample && sample->nulls() && std::all_of(sample->nulls(), sample->nulls() + sample->size(), std::identity());
+    return sample && static_cast<double>(sample->size()) == file.table->row_count() && sample->nulls() &&
+           std::all_of(sample->nulls(), sample->nulls() + sample->size(), std::identity());
   }
 
   void settle_column(size_t column) {
@@ -101,7 +108,7 @@ class Reconciler {
     std::vector<size_t> files;
     for (size_t i = 0; i < shards_.size(); ++i) {
       const TableColumn* own = shards_[i].is_in_database() ? nullptr : column_of(shards_[i], column);
-      if (!own || (own->type == TypeId::Text && seems_empty(shards_[i], column))) continue;
+      if (!own || (own->type == TypeId::Text && has_no_value(shards_[i], column))) continue;
       files.push_back(i);
       whole.type = whole.type == TypeId::Unknown ? own->type
                                                  : widened_for_file(whole.type, own->type, stated.has_value())
@@ -109,7 +116,12 @@ class Reconciler {
     }
     whole.type = settle(whole.type);
     for (const size_t i : files) {
-      if (!widened_for_file(whole.type, column_of(shards_[i], column)->type, true)) clashes_[i].push_back(column);
+      const Type& own = column_of(shards_[i], column)->type;
+      if (widened_for_file(whole.type, own, true)) continue;
+      // Read from its text, such a value would be rounded or cut.
+      if ((own.is_number() && whole.type.is_number()) || (own.is_instant() && whole.type.is_instant()))
+        throw other_type(shards_[i], column);
+      clashes_[i].push_back(column);
     }
   }
 
@@ -119,7 +131,7 @@ class Reconciler {
       const TableColumn* own = shard.is_in_database() ? column_of(shard, column) : nullptr;
       if (!own) continue;
       const std::optional<Type> wider = widened(type.value_or(own->type), own->type);
-      if (!wider) throw other_type(shard, column, *type);
+      if (!wider) throw other_type(shard, column);
       type = wider;
     }
     return type;
@@ -138,14 +150,20 @@ class Reconciler {
       if (table->columns()[*file.columns[column]].type != TypeId::Text ||
           !find_cast(TypeId::Text, converted.type()).kernel ||
           (sample && cast_column(sample, converted) != Fault::None))
-        throw other_type(file, column, converted.type());
+        throw other_type(file, column);
     }
     file.table = table;
   }
 
-  Error other_type(const Shard& shard, size_t column, const Type& expected) const {
-    return disagreement(shard, fmt::format("has \"{}\" as {}, where others have {}", columns_[column].name,
-                                           column_of(shard, column)->type.name(), expected.name()));
+  /// It names a shard that has another type, and one in a database if it can.
+  Error other_type(const Shard& shard, size_t column) const {
+    const Type& type = column_of(shard, column)->type;
+    const Shard& other = *std::ranges::max_element(shards_, {}, [&](const Shard& each) {
+      const TableColumn* own = column_of(each, column);
+      return std::tuple(own && !widened(own->type, type), own && own->type != type, each.is_in_database());
+    });
+    return disagreement(shard, fmt::format("has \"{}\" as {}, and {} as {}", columns_[column].name, type.name(),
+                                           other.name, column_of(other, column)->type.name()));
   }
 
   Error disagreement(const Shard& shard, const std::string& what) const {

@@ -3,11 +3,24 @@
 #include <numeric>
 #include <set>
 
-#include "types/scalar_text.hpp"
+#include "base/time_zone.hpp"
 #include "vector/compare.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft {
+namespace {
+
+/// Null if the text is no value of the type, or would be rounded or cut to fit. Where rows lie cannot depend on a
+/// session's time zone, so it is read in UTC.
+ColumnPtr read_bound(const std::string& text, const Type& type) {
+  static const TimeZone kUtc;
+  const std::unique_ptr<const TimeZone, void (*)(const TimeZone*)> session(&TimeZone::current(), TimeZone::install);
+  TimeZone::install(&kUtc);
+  Column written(type.is_exact() ? TypeId::Numeric : (type.is_instant() ? TypeId::TimestampTz : type), 1);
+  return parse_value(text, written, 0) == Fault::None ? exactly_as(share(std::move(written)), type) : nullptr;
+}
+
+}  // namespace
 
 ShardedTable::ShardedTable(Source& owner, const Layout& layout, std::span<const TablePtr> tables, CancelToken& cancel)
     : Table(owner, layout.name), kind_(layout.kind), group_(layout.group) {
@@ -47,15 +60,14 @@ Placement ShardedTable::placement_by(const std::vector<std::vector<std::string>>
   std::vector<ColumnPtr> keys;
   for (size_t key = 0; key < bounds[0].size(); ++key) {
     const TableColumn& column = columns()[shard_keys_[key]];
-    Column values(column.type, bounds.size());
-    for (size_t row = 0; row < bounds.size(); ++row) {
-      const std::string& text = bounds[row][key];
-      Numeric written;
-      if (parse_value(text, values, row) != Fault::None ||
-          (column.type.is_exact() && parse_numeric(text, written) == Fault::None && written != values.number(row))) {
-        throw misfit(fmt::format("the bound {} is no value of \"{}\", which is {}", abbreviate(text),
+    Column values(column.type);
+    for (const std::vector<std::string>& bound : bounds) {
+      const ColumnPtr value = read_bound(bound[key], column.type);
+      if (!value) {
+        throw misfit(fmt::format("the bound {} is no value of \"{}\", which is {}", abbreviate(bound[key]),
                                  printable(column.name), column.type.name()));
       }
+      values.append(*value, 0);
     }
     keys.push_back(share(std::move(values)));
   }

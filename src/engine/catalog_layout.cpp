@@ -77,6 +77,8 @@ class LayoutReader {
     if (items.size() > kMostShards) throw invalid(*items[0], fmt::format("it has more than {} shards", kMostShards));
     for (const toml::node* item : items) {
       const std::string name = text_of(*item, "a shard");
+      if (name.starts_with("information_schema.") || name.starts_with("\"information_schema\"."))
+        throw invalid(*item, "a shard cannot be in information_schema");
       const bool is_url = name.find("://") != std::string::npos;
       layout_.shards.push_back({is_url ? shown_address(name) : name, parts_of(name),
                                 is_url ? name : (std::filesystem::path(path_).parent_path() / name).string()});

@@ -1,25 +1,15 @@
 #include "optimizer/shard_picker.hpp"
 
-#include "functions/casts.hpp"
-#include "vector/compare.hpp"
-
 namespace weft {
 namespace {
 
-/// The values in another type, or null if that would change any.
-ColumnPtr exactly_as(const ColumnPtr& values, const Type& type) {
-  if (values->type() == type) return values;
-  const auto cast = [](const ColumnPtr& from, const Type& to) {
-    Column out(to);
-    return from && find_cast(from->type(), to).kernel && cast_column(from, out) == Fault::None ? share(std::move(out))
-                                                                                               : nullptr;
-  };
-  const ColumnPtr there = cast(values, type);
-  const ColumnPtr back = cast(there, values->type());
-  for (size_t row = 0; back && row < values->size(); ++row) {
-    if (compare_rows(*values, row, *back, row) != 0) return nullptr;
-  }
-  return back ? there : nullptr;
+bool is_placed(const Spread& spread) { return spread.is_split() && !spread.keys.empty() && spread.table->placement(); }
+
+/// The values of an IN, or null.
+ColumnPtr listed_values(const Expr& test) {
+  if (!test.calls("$in") || !test.args[1]->is_constant() || test.args[1]->is_null()) return nullptr;
+  const ListRef list = test.args[1]->value->at<ListRef>(0);
+  return share(Column::gather(test.args[1]->value->shared_child(), consecutive_rows(list.first, list.size)));
 }
 
 /// Reads conditions on the rows of one plan as conditions on its shard keys.
@@ -53,18 +43,22 @@ class KeyTests {
     return shards;
   }
 
-  /// For rows in which an operand has one of these values.
-  ShardSet among(const Expr& operand, const ColumnPtr& values) const {
-    const ColumnPtr keys = as_key(0, operand, values);
-    return keys ? placement_.shards_of(*keys) : ShardSet::all(table_.shards().size());
+  /// The values that an operand is compared with, as first keys. Null unless it is that key.
+  ColumnPtr as_first_keys(const Expr& operand, const ColumnPtr& values) const {
+    return values ? as_key(0, operand, values) : nullptr;
   }
 
  private:
   ShardSet of_compound(const Expr& test) const {
-    if (test.calls("$in") && test.args[1]->is_constant() && !test.args[1]->is_null()) {
-      const ListRef list = test.args[1]->value->at<ListRef>(0);
-      return among(*test.args[0],
-                   share(Column::gather(test.args[1]->value->shared_child(), consecutive_rows(list.first, list.size))));
+    if (test.kind == ExprKind::Recheck || test.kind == ExprKind::Prefilter) return of({test.args[0]});
+    if (const ColumnPtr keys = test.calls("$in") ? as_first_keys(*test.args[0], listed_values(test)) : nullptr)
+      return placement_.shards_of(*keys);
+    // A constant may lie between two values of the key's own type.
+    const Expr* cast = test.is_comparison() && test.args[0]->calls("$cast") ? test.args[0] : nullptr;
+    if (cast && cast->args[0]->is_column() && keys_[0].contains(cast->args[0]->column) && test.args[1]->is_constant() &&
+        !test.args[1]->is_null() && test.args[1]->type == cast->type) {
+      if (const std::optional<Placement> wide = placement_.widened(cast->type))
+        return wide->shards_where(test.function->name, {{{test.args[1]->value.get(), 0}}});
     }
     if (test.kind != ExprKind::Or) return ShardSet::all(table_.shards().size());
     ShardSet shards = ShardSet::none(table_.shards().size());
@@ -91,15 +85,19 @@ ColumnPtr column_of(const Values& values, ColumnId id) {
   return share(std::move(column));
 }
 
-/// The shards on which the other side of a join can have partners for rows that travel.
-ShardSet partners_of(const Values& values, const Plan& other, const ExprList& on, const KeyTests& tests,
-                     ShardSet shards) {
-  for (const Expr* conjunct : on) {
-    const std::optional<Equality> key = as_equality(*conjunct, other.props.outputs, values.columns);
+/// The first shard key that each row of a join's input would match, if that input is rows that travel. Otherwise null.
+ColumnPtr keys_of_values(const Join& join, size_t input, Estimator& estimator) {
+  const Values* values = join.inputs[input]->as<Values>();
+  const Plan& other = *join.inputs[1 - input];
+  const Spread& spread = estimator.spread(other);
+  if (!values || values->rows.empty() || !is_placed(spread)) return nullptr;
+  for (const Expr* conjunct : join.on) {
+    const std::optional<Equality> key = as_equality(*conjunct, other.props.outputs, values->columns);
     const std::optional<ColumnId> column = key && !key->nulls_match ? as_bare_column(*key->right) : std::nullopt;
-    if (column && !values.rows.empty()) shards &= tests.among(*key->left, column_of(values, *column));
+    if (!column) continue;
+    if (ColumnPtr keys = KeyTests(spread, other).as_first_keys(*key->left, column_of(*values, *column))) return keys;
   }
-  return shards;
+  return nullptr;
 }
 
 }  // namespace
@@ -131,15 +129,41 @@ ShardSet ShardPicker::derive(const Plan& plan) {
   if (join && join->type == JoinType::Full) return shards |= of_input(plan, 1);
   const bool needs_partner = join && (join->type == JoinType::Inner || join->type == JoinType::Semi);
   if (needs_partner) shards &= of_input(plan, 1);
-  if (spread.keys.empty() || !spread.table->placement()) return shards;
+  if (!is_placed(spread)) return shards;
 
-  const KeyTests tests(spread, plan);
-  if (const Filter* filter = plan.as<Filter>()) shards &= tests.of(filter->conjuncts);
+  if (const Filter* filter = plan.as<Filter>()) shards &= KeyTests(spread, plan).of(filter->conjuncts);
   for (size_t i = 0; needs_partner && i < 2; ++i) {
-    if (const Values* values = plan.inputs[i]->as<Values>())
-      shards = partners_of(*values, *plan.inputs[1 - i], join->on, tests, std::move(shards));
+    if (const ColumnPtr keys = keys_of_values(*join, i, estimator_))
+      shards &= spread.table->placement()->shards_of(*keys);
   }
   return shards;
+}
+
+const Plan* ShardPicker::with_own_keys(const Plan& plan, size_t shard, PlanFactory& make) {
+  const Spread& spread = estimator_.spread(plan);
+  if (!is_placed(spread)) return &plan;
+  const Placement& placement = *spread.table->placement();
+  if (const Join* join = plan.as<Join>()) {
+    return make.map_inputs(join, [&](const Plan* input) {
+      const ColumnPtr keys = keys_of_values(*join, input == join->left() ? 0 : 1, estimator_);
+      if (!keys) return input;
+      Values own{{}, input->props.outputs, {}, true};
+      for (const Row row : placement.keys_on(shard, *keys)) own.rows.push_back(input->to<Values>().rows[row]);
+      return make.add(std::move(own));
+    });
+  }
+  if (plan.kind != PlanKind::Filter) return &plan;
+  const KeyTests tests(spread, plan);
+  return make.map_expressions(&plan, [&](const Expr* test) {
+    const ColumnPtr values = listed_values(*test);
+    const ColumnPtr keys = values ? tests.as_first_keys(*test->args[0], values) : nullptr;
+    const Selection own = keys ? placement.keys_on(shard, *keys) : Selection();
+    if (own.empty()) return test;
+    Column list(test->args[1]->type);
+    list.child().append(*values, own);
+    list.push(ListRef{0, static_cast<Row>(own.size())});
+    return make.call("$in", {test->args[0], make.constant(share(std::move(list)))}, test->span);
+  });
 }
 
 }  // namespace weft

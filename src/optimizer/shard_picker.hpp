@@ -11,6 +11,8 @@ class ShardPicker {
 
   /// Among those of the plan's `Spread::table`.
   const ShardSet& shards_of(const Plan& plan);
+  /// The node as one shard needs it: without the listed keys, and the rows that travel, that belong to others.
+  const Plan* with_own_keys(const Plan& plan, size_t shard, PlanFactory& make);
 
  private:
   ShardSet derive(const Plan& plan);

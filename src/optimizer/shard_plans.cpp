@@ -79,7 +79,8 @@ class ShardPlanner {
     if (const ShardedTable* table = sharded_table_of(plan))
       return table->scan_shard(plan.to<Scan>(), table->is_broadcast() ? copy_of(*table, &source) : shard, make_);
     const Spread& spread = estimator_.spread(plan);
-    const Plan* copy = make_.map_inputs(&plan, [&](const Plan* input) {
+    const Plan* narrowed = may(Rule::PickShards) ? picker_.with_own_keys(plan, shard, make_) : &plan;
+    const Plan* copy = make_.map_inputs(narrowed, [&](const Plan* input) {
       const Spread& own = estimator_.spread(*input);
       const bool is_paired = spread.is_split() && own.is_split() && own.table != spread.table;
       return copy_for(*input, is_paired ? spread.table->partners_in(*own.table)[shard] : shard, source);

@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -43,6 +43,13 @@ def csv_text(table: Table) -> str:
     return "".join(",".join(line) + "\n" for line in lines)
 
 
+def for_mariadb(table: Table) -> Table:
+    """A text in its key needs a length, and must tell letter cases apart."""
+    return replace(table, columns=tuple(
+        replace(column, declaration=column.declaration.replace("text", "varchar(30) COLLATE utf8mb4_bin"))
+        if column.name in table.key else column for column in table.columns))
+
+
 @dataclass
 class Cluster:
     """The shards in their homes, and Weft over them."""
@@ -69,7 +76,8 @@ class Cluster:
                       {table.name: table.section() for table in self.tables if table.homes})
 
     def refill(self, home: str, shards: Sequence[Table]) -> str:
-        script, path = "".join(map(str, shards)), self.folder / home
+        script = "".join(str(for_mariadb(shard) if home.startswith("my") else shard) for shard in shards)
+        path = self.folder / home
         if home.startswith("csv"):
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir()
