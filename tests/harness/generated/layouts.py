@@ -94,6 +94,8 @@ def spread_tables(dice: Dice, cluster: Sequence[str]) -> tuple[SpreadTable, ...]
         homes = tuple(cluster if not tables or dice.chance(0.85) else [*dice.some(cluster, 0, 2), "lite0"])
         if any(column.type == "boolean" for column in whole.columns):  # which MariaDB lacks
             homes = tuple(home.replace("my0", "lite2") for home in homes)
+        if any(set(row) == {"NULL"} for row in whole.rows):  # which in CSV is an empty row, and so none
+            homes = tuple(home.replace("csv", "lite_for_") for home in homes)
         table = SpreadTable(whole.name, whole.columns, whole.key, whole.rows, homes=homes, salt=dice.randrange(1000))
         model = tables[0] if tables and tables[0].homes == homes else None
         tables.append(dice.make(
