@@ -93,6 +93,7 @@ weft_layer(sources/mysql DEPENDS sources/sql)
 weft_layer(sources/odbc DEPENDS sources/sql)
 weft_layer(sources/postgres DEPENDS sources/sql LINKS gmp)
 weft_layer(sources/sqlite DEPENDS sources/sql LINKS SQLite::SQLite3)
+weft_layer(sources/trino DEPENDS sources/sql sources/web LINKS nettle)
 target_include_directories(weft_sources_postgres SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
 weft_layer(sources/graph DEPENDS formats/rdf sources/web)
 weft_layer(sources/fragments DEPENDS sources/graph)
@@ -104,7 +105,8 @@ weft_layer(frontend/algebra DEPENDS frontend/scope sources/http)
 weft_layer(frontend/sparql DEPENDS frontend/scope sources/rdf sources/sparql sources/web_api)
 weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
 weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql frontend/sql
-  sources/files sources/fragments sources/http sources/mongodb sources/mysql sources/odbc sources/postgres sources/sqlite)
+  sources/files sources/fragments sources/http sources/mongodb sources/mysql sources/odbc sources/postgres sources/sqlite
+  sources/trino)
 
 # At -O2, GCC turns hardly any loop into vector instructions.
 if(NOT WEFT_FUZZ)

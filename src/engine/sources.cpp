@@ -10,6 +10,7 @@
 #include "sources/postgres/postgres_source.hpp"
 #include "sources/rdf/memory_graph.hpp"
 #include "sources/sqlite/sqlite_source.hpp"
+#include "sources/trino/trino_source.hpp"
 #include "types/iri.hpp"
 
 namespace weft {
@@ -32,6 +33,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"mongodb://", mongodb::make_source},
     {"mongodb+srv://", mongodb::make_source},
     {"sqlite:", sqlite::make_source},
+    {"trino://", trino::make_source},
     {"odbc:", odbc::make_source},
     {"s3://", make_file_source},
     {"sparql+http", make_web_member},
@@ -63,7 +65,8 @@ std::unique_ptr<Source> make_source(std::string name, std::string address) {
   throw error(ErrorKind::Unsupported, "source \"{}\" has an unknown kind of address{}", printable(name),
               scheme_end == std::string::npos ? "" : ", " + abbreviate(address.substr(0, scheme_end + 3)))
       .hint(
-          "a source is postgresql://..., mysql://..., mongodb://..., sqlite:PATH, odbc:..., sparql+https://..., "
+          "a source is postgresql://..., mysql://..., mongodb://..., trino://..., sqlite:PATH, odbc:..., "
+          "sparql+https://..., "
           "tpf+https://..., s3://..., a data file or a folder");
 }
 

@@ -35,7 +35,8 @@ std::optional<SqlTerm> CallWriter::aggregate(const AggregateCall& call, const Se
     argument = call.distinct ? writer_.key(call.args[0], Use::Equality, rows)
                              : expressions_.column(call.args[0], Use::Value, rows.terms);
   }
-  if (!argument) return std::nullopt;
+  if (!argument && function.name == "count") argument = writer_.rank(call.args[0], rows);
+  if (!argument) return extreme_by_rank(call, rows);
   if (call.filter) {
     const Sql test = expressions_.column(*call.filter, Use::Value, rows.terms);
     if (!test) return std::nullopt;
@@ -44,6 +45,14 @@ std::optional<SqlTerm> CallWriter::aggregate(const AggregateCall& call, const Se
   const bool is_distinct = call.distinct && !function.ignores_duplicates;
   const Sql sql = dialect_.aggregate(call, (is_distinct ? "DISTINCT " : "") + *argument, in_window);
   return sql ? std::optional(result_of(call, *sql, rows)) : unlisted();
+}
+
+std::optional<SqlTerm> CallWriter::extreme_by_rank(const AggregateCall& call, const Select& rows) {
+  const std::string_view name = call.function->name;
+  const Sql rank = (name == "min" || name == "max") && !call.filter ? writer_.rank(call.args[0], rows) : std::nullopt;
+  if (!rank) return std::nullopt;
+  const std::string value = expressions_.column(call.args[0], Use::Value, rows.terms).value();
+  return result_of(call, fmt::format("{}_by({}, {})", name, value, *rank), rows);
 }
 
 std::optional<SqlTerm> CallWriter::window(const WindowCall& call, const ColumnSet& partition,
@@ -56,7 +65,7 @@ std::optional<SqlTerm> CallWriter::window(const WindowCall& call, const ColumnSe
   if (!term) return std::nullopt;
   std::vector<std::string> keys;
   for (const ColumnId id : partition) {
-    const Sql key = writer_.key(id, Use::Equality, rows);
+    const Sql key = writer_.key_or_rank(id, Use::Equality, rows);
     if (!key) return std::nullopt;
     if (!rows.terms.at(id).constant) keys.push_back(*key);
   }

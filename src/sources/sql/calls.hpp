@@ -14,6 +14,7 @@ class CallWriter {
                                 const Select& rows);
 
  private:
+  std::optional<SqlTerm> extreme_by_rank(const AggregateCall& call, const Select& rows);
   std::optional<SqlTerm> window_function(const WindowCall& call, bool is_ordered, const Select& rows);
   Sql frame(const WindowCall& call, bool is_ordered);
 

@@ -94,8 +94,12 @@ Error Connection::refused(std::string_view message) const {
 }
 
 Error Connection::failed(std::string_view message, std::string_view state, std::string_view request) const {
+  return request_failure(kind_of(state), source_, message, request);
+}
+
+Error request_failure(ErrorKind kind, std::string_view source, std::string_view message, std::string_view request) {
   constexpr size_t kShown = 400;
-  return error(kind_of(state), "source \"{}\" failed: {}", source_, abbreviate(on_one_line(message), kShown))
+  return error(kind, "source \"{}\" failed: {}", source, abbreviate(on_one_line(message), kShown))
       .showing("  request: " + abbreviate(on_one_line(request.substr(0, 10 * kShown)), kShown));
 }
 

@@ -71,6 +71,9 @@ class Connection {
   bool is_retired_ = false;
 };
 
+/// A source's answer to a request, with the start of that.
+Error request_failure(ErrorKind kind, std::string_view source, std::string_view message, std::string_view request);
+
 /// The number in a field, if there is one.
 std::optional<double> number_in(const std::string& text);
 

@@ -42,7 +42,7 @@ Sql Dialect::key_test_by_column(std::span<const std::string> columns, std::span<
 
 Sql Dialect::spell(const SqlTerm& term, Use use) const {
   const RemoteColumn* stored = term.stored();
-  if (stored && use == Use::Result) return applied(stored->selected, term.sql);
+  if (use == Use::Result) return stored ? applied(stored->selected, term.sql) : selected(term.sql, term.type);
   if (stored && stored->value.empty()) return std::nullopt;
   const std::string value = stored ? applied(stored->value, term.sql) : term.sql;
   const Agreement given = stored ? stored->exact : agreement(term.type);

@@ -23,15 +23,21 @@ class Dialect {
     bool has_values = false;                 // as a table with named columns
     bool compares_any_exact_numbers = true;  // by value, whatever their types
     bool sorts_by_prefix = false;            // it sorts and groups a long text by only its start
-    std::string_view not_distinct;           // a pattern for two values
+    bool offset_comes_first = false;
+    bool repeats_with = false;      // it computes a WITH query anew for each use
+    std::string_view not_distinct;  // a pattern for two values
     /// Ends a subquery, so that nothing outside it is computed for rows that it drops. Without one, nothing that can
     /// fail is sent.
     std::string_view fence;
-    size_t most_terms = 3000;  // of all expressions together
-    size_t most_levels = 20;   // of brackets within one expression
+    std::string_view column_fence;  // a pattern for each column of the subquery, which does the same
+    size_t most_terms = 3000;       // of all expressions together
+    size_t most_levels = 20;        // of brackets within one expression
     size_t most_subquery_levels = 20;
-    size_t most_tables = 40;  // in one FROM
-    size_t most_bytes = 0;    // of the constants in a request, and again of its keys
+    size_t most_tables = 40;              // in one FROM
+    size_t most_bytes = 0;                // of the constants in a request, and again of its keys
+    uint64_t most_rows = RowRange::kAll;  // that an offset and a limit can count
+
+    bool has_fence() const { return !fence.empty() || !column_fence.empty(); }
   };
 
   explicit Dialect(const Features& features) : features_(features) {}
@@ -42,10 +48,20 @@ class Dialect {
   /// For a value that is not NULL. One that is only compared may have any type that compares alike.
   virtual Sql literal(const Column& values, size_t row, bool is_compared) const = 0;
   virtual Sql null(const Type& /*type*/) const { return "NULL"; }
+  /// A computed value, as a result.
+  virtual std::string selected(const std::string& value, const Type& /*type*/) const { return value; }
   /// How computed values of the type compare.
   virtual Agreement agreement(const Type& type) const = 0;
   /// A value whose `agreement` is too little, made to compare as in Weft.
   virtual Sql collated(const std::string& /*value*/, const Type& /*type*/, Use /*use*/) const { return std::nullopt; }
+  /// Where no collation does that: a value of another type that compares as this one does in Weft. A dialect that has
+  /// these has `any_value`, `min_by` and `max_by` too.
+  virtual Sql rank(const std::string& /*value*/, const Type& /*type*/) const { return std::nullopt; }
+  /// A comparison that it spells in a way of its own. An `IN` has many values on its right.
+  virtual Sql comparison(const Expr& /*test*/, const std::string& /*left*/,
+                         std::span<const std::string> /*right*/) const {
+    return std::nullopt;
+  }
 
   /// A function, an operator or a cast. Text arguments are collated.
   virtual Sql call(const Expr& /*call*/, std::span<const std::string> /*args*/) const { return std::nullopt; }

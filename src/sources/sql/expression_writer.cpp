@@ -68,7 +68,7 @@ std::optional<SqlTerm> ExpressionWriter::whole(const Expr& expr, const Place& pl
   const Dialect::Features& features = dialect_.features();
   if (expr.is_column()) return place.terms.at(expr.column);
   if (expr.is_volatile) return refuse("it can give another value each time");
-  if (expr.can_fail && features.fence.empty()) return refuse("it can fail, and the source would fail in other cases");
+  if (expr.can_fail && !features.has_fence()) return refuse("it can fail, and the source would fail in other cases");
   if (terms_ + expr.size > features.most_terms) return refuse("the request would be too long");
   std::optional<SqlTerm> term = write(expr, place);
   if (!term) return std::nullopt;
@@ -235,6 +235,7 @@ Sql ExpressionWriter::comparison(const Expr& expr, const Place& place) {
   if (expr.calls("$not_distinct") && dialect_.features().not_distinct.empty())
     return refuse("the source has no IS NOT DISTINCT FROM");
   const std::optional<Operands> found = operands(expr, place);
+  if (Sql own = found ? own_comparison(expr, *found) : std::nullopt) return own;
   const auto sides = found ? exact_sides(expr, *found) : std::nullopt;
   if (!sides) return std::nullopt;
   if (expr.calls("like")) {
@@ -244,6 +245,17 @@ Sql ExpressionWriter::comparison(const Expr& expr, const Place& place) {
   const std::string exact = compare(expr, sides->first, sides->second);
   const Sql bare = place.only_truth_counts ? bare_comparison(expr, *found) : std::nullopt;
   return bare && bare != exact ? fmt::format("({} AND {})", *bare, exact) : exact;
+}
+
+Sql ExpressionWriter::own_comparison(const Expr& expr, const Operands& operands) const {
+  const Sql left = dialect_.spell(operands.left, Use::Value);
+  std::vector<std::string> right;
+  for (const SqlTerm& term : operands.right) {
+    Sql value = dialect_.spell(term, Use::Value);
+    if (!value) return std::nullopt;
+    right.push_back(std::move(*value));
+  }
+  return left ? dialect_.comparison(expr, *left, right) : std::nullopt;
 }
 
 /// The comparison of the columns as they are stored, if that finds all the rows that it should.

@@ -56,6 +56,7 @@ class ExpressionWriter {
   std::optional<Operands> operands(const Expr& comparison, const Place& place);
   std::optional<std::pair<std::string, std::string>> exact_sides(const Expr& comparison, const Operands& operands);
   Sql comparison(const Expr& expr, const Place& place);
+  Sql own_comparison(const Expr& expr, const Operands& operands) const;
   Sql bare_comparison(const Expr& expr, const Operands& operands) const;
   std::string compare(const Expr& comparison, std::string_view left, std::string_view right) const;
 

@@ -96,6 +96,12 @@ std::string SqlRequest::text_with(std::span<const KeyFilter> keys, const std::st
   return sql;
 }
 
+std::string SqlRequest::text_selecting(std::span<const std::string> items) const {
+  SqlRequest other = *this;
+  other.form.replace(list_start, list_size, join(items, ", ") + (list_size == 0 && !items.empty() ? ", " : ""));
+  return other.text_with({});
+}
+
 std::string SqlRequest::describe(const Output& output) const {
   const RemoteTable* table = output.term.table;
   if (!table) return fmt::format("a value from source \"{}\"", source->name());

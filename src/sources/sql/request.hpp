@@ -23,6 +23,9 @@ struct SqlRequest : Request {
   std::shared_ptr<const Dialect> dialect;
   std::string_view preamble;
   std::string form;
+  size_t list_start = 0;  // of the outermost SELECT's columns, in `form`
+  size_t list_size = 0;
+  Terms terms;  // that could stand there
   std::vector<Gap> gaps;
   Terms stored;  // the columns of all its scans
   std::vector<Output> outputs;
@@ -35,6 +38,8 @@ struct SqlRequest : Request {
   /// The text to send. A filter that the database cannot test is left out, and one without values is a placeholder.
   /// `condition` is one more on the `only_table`.
   std::string text_with(std::span<const KeyFilter> keys, const std::string& condition = "") const;
+  /// The text with other columns.
+  std::string text_selecting(std::span<const std::string> items) const;
   /// For a message.
   std::string describe(const Output& output) const;
   Error too_few_fields() const;

@@ -10,9 +10,10 @@ std::string SelectWriter::text(const Select& select, std::span<const std::string
   const bool is_limited = select.stage == Select::Stage::Limit;
   const std::string order = is_limited || is_outermost ? sort_keys(select.order, select).value() : "";
   if (!order.empty()) sql += " ORDER BY " + order;
-  if (is_limited) sql += fmt::format(" LIMIT {}", select.range.count);
-  if (select.range.offset > 0) sql += fmt::format(" OFFSET {}", select.range.offset);
-  return sql;
+  const std::string limit = is_limited ? fmt::format(" LIMIT {}", select.range.count) : "";
+  const std::string offset = select.range.offset > 0 ? fmt::format(" OFFSET {}", select.range.offset) : "";
+  if (!dialect_.features().offset_comes_first) return sql + limit + offset;
+  return sql + offset + (select.range.count < RowRange::kAll ? limit : "");
 }
 
 std::string SelectWriter::conditions(const Select& select, bool starts_where) {
@@ -24,14 +25,16 @@ std::string SelectWriter::conditions(const Select& select, bool starts_where) {
 }
 
 std::string SelectWriter::subquery(const Select& select, const ColumnSet& columns) {
-  std::vector<std::string> items;
-  bool is_fenced = select.needs_fence;
-  for (const ColumnId id : columns) {
-    items.push_back(named(select.terms.at(id).sql, id));
-    is_fenced |= select.terms.at(id).can_fail;
-  }
+  const Dialect::Features& features = dialect_.features();
   // A limit is a fence by itself.
-  const std::string_view fence = is_fenced && select.stage != Select::Stage::Limit ? dialect_.features().fence : "";
+  const bool is_fenced =
+      select.stage != Select::Stage::Limit &&
+      (select.needs_fence || std::ranges::any_of(columns, [&](ColumnId id) { return select.terms.at(id).can_fail; }));
+  const std::string_view pattern = is_fenced && !features.column_fence.empty() ? features.column_fence : "{}";
+  std::vector<std::string> items;
+  for (const ColumnId id : columns)
+    items.push_back(named(fmt::format(fmt::runtime(pattern), select.terms.at(id).sql), id));
+  const std::string_view fence = is_fenced ? features.fence : "";
   return fmt::format("({}{}{})", text(select, items), fence.empty() ? "" : " ", fence);
 }
 
@@ -68,10 +71,21 @@ Sql SelectWriter::key(ColumnId id, Use use, const Select& select) {
   return expressions_.column(id, use, select.terms);
 }
 
+Sql SelectWriter::rank(ColumnId id, const Select& select) const {
+  const SqlTerm& term = select.terms.at(id);
+  const Sql value = dialect_.spell(term, Use::Value);
+  return value ? dialect_.rank(*value, term.type) : std::nullopt;
+}
+
+Sql SelectWriter::key_or_rank(ColumnId id, Use use, const Select& select) {
+  const Sql value = key(id, use, select);
+  return value ? value : rank(id, select);
+}
+
 Sql SelectWriter::sort_keys(std::span<const SortKey> keys, const Select& select) {
   std::vector<std::string> parts;
   for (const auto& [id, order] : keys) {
-    const Sql value = key(id, Use::Order, select);
+    const Sql value = key_or_rank(id, Use::Order, select);
     if (!value) return std::nullopt;
     if (!select.terms.at(id).constant) parts.push_back(dialect_.sort_key(*value, order, !select.not_null.contains(id)));
   }

@@ -19,10 +19,20 @@ bool any_term(const Select& select, const ColumnSet& columns, bool SqlTerm::* fl
   return std::ranges::any_of(columns, [&](ColumnId id) { return select.terms.at(id).*flag; });
 }
 
+/// Whether its rows can depend on the order in which they are met.
+bool may_vary(const Plan& plan) {
+  const auto rounds = [](const AggregateCall& call) { return call.signature.result.is_float(); };
+  return any_node(plan, [&](const Plan& node) {
+    if (const Fetch* fetch = node.as<Fetch>()) return may_vary(*fetch->replaced);
+    if (const Aggregate* aggregate = node.as<Aggregate>()) return std::ranges::any_of(aggregate->calls, rounds);
+    return node.kind == PlanKind::Limit || node.kind == PlanKind::TopN || node.kind == PlanKind::Window;
+  });
+}
+
 class Translator {
  public:
-  Translator(const Plan& root, const std::shared_ptr<Dialect>& dialect, ExprFactory& make)
-      : root_(root), dialect_(*dialect), make_(make) {
+  Translator(const Plan& root, const std::shared_ptr<Dialect>& dialect, ExprFactory& make, const Relay& relay)
+      : root_(root), dialect_(*dialect), make_(make), relay_(relay) {
     request_.dialect = dialect;
   }
 
@@ -39,6 +49,9 @@ class Translator {
     }
     const std::string with = definitions_.empty() ? "" : "WITH " + join(definitions_, ", ") + ' ';
     request_.form = is_verbatim ? only_table_->sql() : with + writer_.text(*select, items, true);
+    request_.list_start = with.size() + std::string_view("SELECT ").size();
+    request_.list_size = join(items, ", ").size();
+    request_.terms = select->terms;
     request_.text = request_.text_with({});
     request_.preamble = dialect_.preamble(root_);
     request_.failing_calls = expressions_.failing_calls();
@@ -86,6 +99,7 @@ class Translator {
 
   Written add(const Plan& plan, std::vector<Select> inputs, const ColumnSet& needed) {
     if (const Scan* scan = plan.as<Scan>()) return from_table(*scan);
+    if (const Fetch* fetch = plan.as<Fetch>(); fetch && relay_) return from_request(*fetch);
     const bool only_picks =
         plan.kind == PlanKind::Filter || (plan.kind == PlanKind::Project && plan.to<Project>().computes_nothing());
     if (!only_picks) only_table_ = nullptr;
@@ -115,11 +129,26 @@ class Translator {
       result_.refusals = {{nullptr, "a native query is sent as it is written"}};
       return std::nullopt;
     }
+    return from(table, scan.columns);
+  }
+
+  /// The rows of a table come in no order, so that of the request has to be made again.
+  Written from_request(const Fetch& fetch) {
+    const ColumnSet columns = fetch.columns | ColumnSet::of(fetch.request->order, &SortKey::column);
+    std::vector<Scan::Item> items;
+    for (const ColumnId id : columns) items.push_back({id, items.size()});
+    Select select = from(relay_(fetch, columns), items);
+    select.order = fetch.request->order;
+    return writer_.sort_keys(select.order, select) ? Written(std::move(select)) : std::nullopt;
+  }
+
+  Select from(const RemoteTable& table, std::span<const Scan::Item> items) {
+    const bool is_native = table.kind() != RemoteTable::Kind::Table;
     only_table_ = request_.source ? nullptr : &table;
     request_.source = &table.source();
     const std::string alias = writer_.new_alias();
-    Select select{.from = table.sql() + ' ' + alias, .testable = scan.props.outputs};
-    for (const Scan::Item& item : scan.columns) {
+    Select select{.from = table.sql() + ' ' + alias, .testable = ColumnSet::of(items, &Scan::Item::id)};
+    for (const Scan::Item& item : items) {
       const RemoteColumn& column = table.remote(item.index);
       const SqlTerm term{.sql = alias + '.' + column.name,
                          .type = make_.type_of(item.id),
@@ -312,10 +341,12 @@ class Translator {
     Terms results;
     for (const ColumnId id : aggregate.keys) {
       const Sql key = writer_.key(id, Use::Equality, select);
-      if (!key) return std::nullopt;
+      const Sql rank = key ? key : writer_.rank(id, select);
+      if (!rank) return std::nullopt;
       SqlTerm& term = results[id] = select.terms.at(id);
-      if (*key != term.sql) term = {.sql = *key, .type = term.type, .is_computed = true, .can_fail = term.can_fail};
-      select.group_by.push_back(*key);
+      const std::string value = key ? *key : fmt::format("any_value({})", *dialect_.spell(term, Use::Value));
+      if (value != term.sql) term = {.sql = value, .type = term.type, .is_computed = true, .can_fail = term.can_fail};
+      select.group_by.push_back(*rank);
     }
     for (const AggregateCall& call : aggregate.calls) {
       if (!needed.contains(call.id)) continue;
@@ -349,7 +380,9 @@ class Translator {
     return writer_.sort_keys(keys, select) ? Written(std::move(select)) : std::nullopt;
   }
 
-  Select limited(Select select, RowRange range, const ColumnSet& read) {
+  Written limited(Select select, RowRange range, const ColumnSet& read) {
+    if ((range.count < RowRange::kAll ? range.end() : range.offset) > features_.most_rows)
+      return expressions_.refuse("the source does not count that far");
     if (select.stage == Stage::Limit) select = writer_.wrapped(select, read);
     select.stage = Stage::Limit;
     select.range = range;
@@ -359,7 +392,7 @@ class Translator {
   Written top_rows(Select select, const TopN& top, const ColumnSet& read) {
     if (top.partition.empty()) {
       Written all = top.order.empty() ? std::move(select) : sorted(std::move(select), top.order, read);
-      return all ? Written(limited(std::move(*all), top.range, read)) : std::nullopt;
+      return all ? limited(std::move(*all), top.range, read) : std::nullopt;
     }
     const WindowCall call{
         {.id = make_.new_column("row_number", TypeId::BigInt), .signature = {.result = TypeId::BigInt}},
@@ -406,6 +439,10 @@ class Translator {
       expressions_.refuse("the source would not keep the order of its rows");
       return false;
     }
+    if (features_.repeats_with && may_vary(*with.definition())) {
+      expressions_.refuse("the source would compute it for each use, and could get other rows");
+      return false;
+    }
     const ColumnSet& columns = with.definition()->props.outputs;
     const std::string name = fmt::format("weft_with_{}", definitions_.size() + 1);
     definitions_.push_back(fmt::format("{} AS {}", name, writer_.subquery(definition, columns)));
@@ -433,6 +470,7 @@ class Translator {
   Dialect& dialect_;
   const Dialect::Features& features_ = dialect_.features();
   ExprFactory& make_;
+  const Relay& relay_;
   SqlRequest request_;
   SelectWriter writer_{dialect_, make_, request_};
   ExpressionWriter& expressions_ = writer_.expressions();
@@ -447,8 +485,8 @@ class Translator {
 }  // namespace
 
 Translation translate_to_sql(const Plan& fragment, const ColumnSet& needed, const std::shared_ptr<Dialect>& dialect,
-                             ExprFactory& make) {
-  return Translator(fragment, dialect, make).run(needed);
+                             ExprFactory& make, const Relay& relay) {
+  return Translator(fragment, dialect, make, relay).run(needed);
 }
 
 }  // namespace weft

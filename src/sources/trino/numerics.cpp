@@ -1,0 +1,89 @@
+#include "sources/trino/numerics.hpp"
+
+#include <fmt/core.h>
+
+#include "sources/trino/types.hpp"
+
+namespace weft::trino::numerics {
+namespace {
+
+using Text = std::string_view;
+
+/// Sums are made at this scale, which leaves 18 digits before the point.
+constexpr int kSumScale = 20;
+
+/// Computes the value once, for a body that names it many times.
+std::string let(Text name, Text value, Text body) {
+  return fmt::format("transform(ARRAY[{}], {} -> {})[1]", value, name, body);
+}
+
+std::string let_both(Text a, Text b, Text body) {
+  return fmt::format("zip_with(ARRAY[{}], ARRAY[{}], (a, b) -> {})[1]", a, b, body);
+}
+
+std::string scale_of(Text value) { return fmt::format("coalesce(length(split_part({}, '.', 2)), 0)", value); }
+
+std::string digits_of(Text value, Text more = "") {
+  return fmt::format("CAST(replace({}, '.', ''){} AS decimal(38, 0))", value, more);
+}
+
+std::string with_point(Text digits, Text scale) {
+  const std::string padded = let("t", "CAST(abs(a) AS varchar)", "lpad(t, greatest(length(t), b + 1), '0')");
+  const std::string pointed = "substr(p, 1, length(p) - b) || if(b > 0, '.', '') || substr(p, length(p) - b + 1)";
+  return let_both(digits, scale, "if(a < 0, '-', '') || " + let("p", padded, pointed));
+}
+
+std::string as_term(Text value) { return fmt::format("CAST({} AS decimal(38, {}))", value, kSumScale); }
+
+/// A sum of terms, without the zeros beyond its scale.
+std::string cut(Text total, Text scale) {
+  return let_both(fmt::format("CAST({} AS varchar)", total), scale,
+                  fmt::format("if(b > {0}, fail('{1}'), trim(TRAILING '.' FROM substr(a, 1, length(a) - {0} + b)))",
+                              kSumScale, kOutOfRange));
+}
+
+/// In base 10,000: the place of the first digit, times the base, plus that digit.
+std::string lead_of(Text value) {
+  const std::string lead =
+      let("e", fmt::format("length(d) - {} - 1", scale_of(value)),
+          "10000 * bitwise_right_shift_arithmetic(e, 2) + CAST(rpad(d, bitwise_and(e, 3) + 1, '0') AS bigint)");
+  return let("d", fmt::format("ltrim(replace({}, '.', ''), '-0')", value), fmt::format("if(d = '', 0, {})", lead));
+}
+
+}  // namespace
+
+/// The count of digits before the point comes first. For a negative number, every digit is turned over.
+std::string rank(Text value) {
+  const std::string size = let("m", "ltrim(v, '-')",
+                               "lpad(CAST(length(split_part(m, '.', 1)) AS varchar), 6, '0') || "
+                               "rtrim(replace(m, '.', ''), '0')");
+  return let(
+      "v", value,
+      "CASE v WHEN '-Infinity' THEN '0' WHEN 'Infinity' THEN '3' WHEN 'NaN' THEN '4' ELSE " +
+          let("s", size, "if(starts_with(v, '-'), '1' || translate(s, '0123456789', '9876543210') || '~', '2' || s)") +
+          " END");
+}
+
+std::string sum_of_two(Text a, Text sign, Text b) {
+  return let_both(a, b,
+                  cut(fmt::format("{} {} {}", as_term("a"), sign, as_term("b")),
+                      fmt::format("greatest({}, {})", scale_of("a"), scale_of("b"))));
+}
+
+std::string product(Text a, Text b) {
+  return let_both(a, b, with_point(digits_of("a") + " * " + digits_of("b"), scale_of("a") + " + " + scale_of("b")));
+}
+
+/// It has the scale that gives it at least 16 digits, as `divide` reckons it.
+std::string quotient(Text a, Text b) {
+  const std::string scale = fmt::format("greatest(16 - 4 * CAST(floor(({} - {} - 1) / 1e4) AS bigint), {}, {})",
+                                        lead_of("a"), lead_of("b"), scale_of("a"), scale_of("b"));
+  const std::string zeros = fmt::format(" || rpad('', s - {} + {}, '0')", scale_of("a"), scale_of("b"));
+  return let_both(a, b, let("s", scale, with_point(digits_of("a", zeros) + " / " + digits_of("b"), "s")));
+}
+
+std::string sum(Text value) {
+  return cut(fmt::format("sum({})", as_term(value)), fmt::format("max({})", scale_of(value)));
+}
+
+}  // namespace weft::trino::numerics
