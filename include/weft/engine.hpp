@@ -62,6 +62,9 @@ class Engine {
   /// Reads the shards of the catalogs' tables, and writes a row for each way in which they differ from their layouts.
   /// It then throws, if there was any.
   void check_layout(const Output& output);
+  /// Writes a catalog file for each source that a Trino cluster can read, and outputs their paths. No file has a
+  /// secret.
+  void write_trino_catalogs(std::string_view folder, const Output& output);
   /// Makes the `run` that is under way, if there is one, throw soon.
   void cancel();
   /// Of the statement that is under way, if there is one.

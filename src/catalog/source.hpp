@@ -143,6 +143,12 @@ struct SourceLimits {
   S3Settings s3;
 };
 
+/// How a source was attached, which tells a cluster where it has the same data.
+struct Attachment {
+  std::string address;                 // it may hold a password
+  std::optional<std::string> catalog;  // if the cluster does not know it by its own name; empty if by none
+};
+
 using TablePath = std::span<const Identifier>;
 using TablePtr = std::shared_ptr<const Table>;
 
@@ -154,6 +160,8 @@ class Source {
 
   const std::string& name() const { return name_; }
   const SourceProfile& profile() const { return profile_; }
+  const Attachment& attachment() const { return attachment_; }
+  void set_attachment(Attachment attachment) { attachment_ = std::move(attachment); }
   /// It is called before each statement.
   virtual void set_limits(const SourceLimits& /*limits*/) {}
   /// Whether Weft is waiting for it, or reading from it. Any thread may ask.
@@ -191,6 +199,7 @@ class Source {
  private:
   std::string name_;
   SourceProfile profile_;
+  Attachment attachment_;
 };
 
 /// A source that gains nothing by looking up several tables together.

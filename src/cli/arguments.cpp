@@ -67,8 +67,8 @@ bool is_algebra(const Arguments& arguments) {
 std::vector<std::string> words_of(int argc, const char* const* argv) {
   std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
   if (words.empty() || access(words.back().c_str(), F_OK) == 0) return words;
-  if (words.back() == "check" || words.back() == "check-layout" || words.back() == "explain")
-    words.back().insert(0, "--");
+  constexpr auto kCommands = std::to_array<std::string_view>({"check", "check-layout", "explain", "trino-catalogs"});
+  if (std::ranges::count(kCommands, words.back()) > 0) words.back().insert(0, "--");
   if (words.back() == "run") words.pop_back();
   return words;
 }
@@ -154,7 +154,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
   repeatable("--attach", sources, "NAME=URL",
-             "A source: postgresql://..., mysql://..., sqlite:PATH, odbc:..., sparql+https://..., tpf+https://..., "
+             "A source: postgresql://..., mysql://..., trino://..., sqlite:PATH, odbc:..., sparql+https://..., "
+             "tpf+https://..., "
              "brtpf+https://..., a file or a folder");
   repeatable("--catalog", arguments.catalogs, "FILE",
              "Sources, sharded tables and views: a TOML file, a .relix file, or a folder of those");
@@ -170,6 +171,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   toggle("--analyze", "analyze", "true", "Run each query, and show its plan with what was measured");
   toggle("--offline", "offline", "true", "With --explain: contact no RDF member");
   setting("stats", "FILE", "Keep the row counts that runs observe there, and plan with them");
+  setting("cluster", "URL", "Run plans on this Trino cluster, trino://HOST:PORT");
   toggle("--no-pushdown", "pushdown", "false", "Ask sources only for plain scans");
   toggle("--no-optimize", "optimize", "false", "Apply no optional rewrite");
   app.add_option("--disable-rule", disabled, "Do not apply this rewrite")->type_name("CODE")->allow_extra_args(false);
@@ -198,6 +200,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_flag("--check-layout", arguments.checks_layout, "List the rows of sharded tables that are out of place")
       ->excludes(file)
       ->excludes("--command");
+  app.add_option("--trino-catalogs", arguments.trino_catalogs, "Write the sources' catalog files for a cluster there")
+      ->type_name("DIR")
+      ->excludes(file)
+      ->excludes("--command")
+      ->excludes("--check-layout");
   toggle("--fail-empty", "fail-empty", "true", "Exit with 1 if no row is printed");
   toggle("--fail-rows", "fail-rows", "true", "Exit with 1 if a row is printed");
   app.add_option("-C,--directory", arguments.folder, "Work in this folder")->type_name("DIR");
@@ -218,7 +225,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     throw Error(ErrorKind::Usage, printable(failure.what())).hint("weft --help lists the options");
   }
   algebra.finish();
-  if (arguments.checks_layout) arguments.query = "";
+  if (arguments.checks_layout || arguments.trino_catalogs) arguments.query = "";
   if (!arguments.query && !arguments.file && isatty(STDIN_FILENO) != 0) return {.reply = app.help()};
 
   for (const std::string& source : sources) arguments.sources.push_back(split_source(source));

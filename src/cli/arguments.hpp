@@ -24,8 +24,9 @@ struct Arguments {
   std::vector<std::pair<std::string, std::string>> placeholders;
   std::optional<std::string> profile;
   std::optional<std::string> folder;
-  bool tells_failures_apart = false;  // by their exit statuses
-  bool checks_layout = false;         // in place of running a script
+  std::optional<std::string> trino_catalogs;  // the folder to write them into, in place of running a script
+  bool tells_failures_apart = false;          // by their exit statuses
+  bool checks_layout = false;                 // in place of running a script
   bool quiet = false;
   bool timing = false;
   std::string reply;  // to --help or --version, in place of running anything

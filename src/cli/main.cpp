@@ -65,6 +65,7 @@ void run_script(Engine& engine, const std::string& script, const Arguments& argu
   };
   if (!arguments.quiet) output.warn = [&](std::string_view message) { tell(fmt::format("warning: {}", message)); };
   if (arguments.timing) output.statement_done = [&](double seconds) { tell(fmt::format("time: {:.3f} s", seconds)); };
+  if (arguments.trino_catalogs) return engine.write_trino_catalogs(*arguments.trino_catalogs, output);
   arguments.checks_layout ? engine.check_layout(output) : engine.run(script, output, arguments.file.value_or("query"));
 }
 

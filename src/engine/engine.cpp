@@ -13,6 +13,8 @@
 #include "frontend/sparql/query.hpp"
 #include "frontend/sql/script.hpp"
 #include "sources/files/file_source.hpp"
+#include "sources/trino/catalog_files.hpp"
+#include "sources/trino/cluster.hpp"
 #include "types/iri.hpp"
 
 namespace weft {
@@ -128,6 +130,9 @@ class Engine::Impl {
     files_.set_limits(limits);
     federation_.set_limits(limits);
     algebra_.connections().set_limits(limits);
+    if (std::exchange(cluster_address_, settings.cluster) != settings.cluster)
+      cluster_ = settings.cluster.empty() ? nullptr : trino::make_cluster(settings.cluster);
+    if (cluster_) cluster_->set_limits(limits);
     if (!scheduler_ || scheduler_->threads() != settings.threads) scheduler_.emplace(settings.threads);
     if (observed_ && observed_->path() != settings.stats) {
       observed_->save();
@@ -239,6 +244,7 @@ class Engine::Impl {
       std::vector<Source*> all = federation_.guests();
       all.insert(all.begin(), attached.begin(), attached.end());
       std::ranges::copy(algebra_.connections().sources(), std::back_inserter(all));
+      if (cluster_) all.push_back(cluster_.get());
       return all;
     };
     if (settings.timeout) deadline.emplace(*settings.timeout, sources, cancel);
@@ -251,7 +257,8 @@ class Engine::Impl {
       has_output_ = true;
       if (output.write) output.write(bytes);
     };
-    printed_rows_ += run_statement(bind, {settings_, exec, watched, observed(), placeholders_, has_output_});
+    printed_rows_ +=
+        run_statement(bind, {settings_, exec, watched, observed(), placeholders_, has_output_, cluster_.get()});
     if (output.statement_done)
       output.statement_done(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
@@ -268,6 +275,8 @@ class Engine::Impl {
   sparql::Federation federation_{catalog_};
   graph::Lessons lessons_;
   AlgebraSession algebra_{catalog_, placeholders_};
+  std::string cluster_address_;
+  std::unique_ptr<Cluster> cluster_;
   uint64_t printed_rows_ = 0;
   bool has_output_ = false;
   std::optional<Scheduler> scheduler_;
@@ -329,6 +338,11 @@ void Engine::run(std::string_view script, const Output& output, std::string_view
 }
 
 void Engine::check_layout(const Output& output) { impl_->check_layout(output); }
+
+void Engine::write_trino_catalogs(std::string_view folder, const Output& output) {
+  trino::write_catalog_files(impl_->catalog().sources(), impl_->placeholders(), std::string(folder), output.write,
+                             output.warn);
+}
 
 void Engine::cancel() { impl_->cancel(); }
 

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "sources/trino/cluster.hpp"
 #include "types/calendar_text.hpp"
 #include "types/iri.hpp"
 #include "types/scalar_text.hpp"
@@ -124,6 +125,11 @@ void set_user_agent(Settings& settings, Setting value) {
   settings.source_limits.user_agent = value.text();
 }
 
+void set_cluster(Settings& settings, Setting value) {
+  settings.cluster = value.text() == "off" ? "" : value.text();
+  if (!settings.cluster.empty()) trino::make_cluster(settings.cluster);  // which checks the address
+}
+
 struct Setter {
   std::string_view name;
   void (*set)(Settings&, Setting);
@@ -139,6 +145,7 @@ constexpr auto kSetters = std::to_array<Setter>({
        to.source_limits.cache_time = value.text() == "off" ? std::nullopt : std::optional(value.duration());
      }},
     {"check", [](Settings& to, Setting value) { to.check = value.flag(); }},
+    {"cluster", set_cluster},
     {"disable-rule", disable_rules},
     {"explain", [](Settings& to, Setting value) { to.explain = value.flag(); }},
     {"fail-empty", [](Settings& to, Setting value) { to.fail_empty = value.flag(); }},

@@ -36,6 +36,7 @@ struct Settings {
   Rules disabled;
   std::optional<JoinAlgorithm> join_method;
   std::string stats;
+  std::string cluster;  // its address, or empty
   size_t threads = available_processors();
   size_t batch_rows = kBatchRows;
   std::optional<size_t> memory_limit;

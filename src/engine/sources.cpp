@@ -41,12 +41,28 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"brtpf+http", make_web_member},
 });
 
+/// Takes out the option that is meant for Weft alone.
+Attachment attachment_of(std::string_view address) {
+  std::optional<std::string> catalog;
+  const auto is_catalog = [&](std::string_view parameter) {
+    if (!take_prefix(parameter, "trino_catalog=")) return false;
+    catalog = percent_decoded(parameter);
+    return true;
+  };
+  const std::string rest = without_parameters(address, is_catalog);
+  return {catalog ? rest : std::string(address), catalog};
+}
+
 }  // namespace
 
 std::unique_ptr<Source> make_source(std::string name, std::string address) {
   if (name.empty() || address.empty()) throw error(ErrorKind::Usage, "a source needs a name and an address");
   for (const Kind& kind : kKinds) {
-    if (address.starts_with(kind.prefix)) return kind.make(std::move(name), std::move(address));
+    if (!address.starts_with(kind.prefix)) continue;
+    Attachment attachment = attachment_of(address);
+    std::unique_ptr<Source> source = kind.make(std::move(name), attachment.address);
+    source->set_attachment(std::move(attachment));
+    return source;
   }
   if (Url::parse(address) && files::format_of(shown_address(address)))
     return make_file_source(std::move(name), std::move(address));

@@ -142,7 +142,7 @@ class Statement {
     const auto start = std::chrono::steady_clock::now();
     Rules rules = settings_.rules();
     Estimator estimator(context_.observed);
-    const Rewriter rewriter{make, rules, estimator, &evaluate_};
+    const Rewriter rewriter{make, rules, estimator, &evaluate_, context_.cluster, &context_.exec.cancel};
     Query query = *command.query;
     const PhysicalNode plan = plan_of(query, rewriter);
     const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;

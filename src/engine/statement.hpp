@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/placeholders.hpp"
+#include "catalog/cluster.hpp"
 #include "catalog/observed_rows.hpp"
 #include "engine/settings.hpp"
 #include "exec/pipeline.hpp"
@@ -18,6 +19,7 @@ struct StatementContext {
   ObservedRows* observed;  // null without a stats file
   const Placeholders& placeholders;
   bool follows_output;  // an earlier statement of the script has written some
+  Cluster* cluster;     // null unless one is set
 };
 
 /// What one try at a statement gives its binder.

@@ -24,17 +24,6 @@ constexpr size_t kMostHeaders = 1000;
 bool is_busy(long status) { return status == 429 || status == 503; }
 bool is_passing_failure(long status) { return status == 500 || status == 502 || status == 504; }
 
-/// The address without the parameters that pass the test, which gets each as it is written.
-std::string without_parameters(std::string_view url, FunctionRef<bool(std::string_view)> is_dropped) {
-  const size_t mark = url.find('?');
-  if (mark == std::string_view::npos) return std::string(url);
-  std::string kept(url.substr(0, mark));
-  for (const std::string_view parameter : split(url.substr(mark + 1), "&")) {
-    if (!is_dropped(parameter)) kept = with_parameters(kept, parameter);
-  }
-  return kept;
-}
-
 /// A server may copy a secret parameter into a link to another origin, or leave it out of one to its own.
 std::string address_to_ask(const Url& url, const Credentials& credentials) {
   std::string address = url.text;
@@ -271,6 +260,16 @@ std::vector<std::string> secrets_in_query(std::string_view url) {
 std::string with_parameters(std::string_view url, std::string_view parameters) {
   if (parameters.empty()) return std::string(url);
   return fmt::format("{}{}{}", url, url.find('?') == std::string_view::npos ? '?' : '&', parameters);
+}
+
+std::string without_parameters(std::string_view url, FunctionRef<bool(std::string_view)> is_dropped) {
+  const size_t mark = url.find('?');
+  if (mark == std::string_view::npos) return std::string(url);
+  std::string kept(url.substr(0, mark));
+  for (const std::string_view parameter : split(url.substr(mark + 1), "&")) {
+    if (!is_dropped(parameter)) kept = with_parameters(kept, parameter);
+  }
+  return kept;
 }
 
 std::string form_encoded(const std::vector<HttpField>& fields) {

@@ -32,6 +32,8 @@ std::string shown_address(std::string_view url);
 std::vector<std::string> secrets_in_query(std::string_view url);
 /// The address with more parameters, which are already encoded.
 std::string with_parameters(std::string_view url, std::string_view parameters);
+/// The address without the parameters that pass the test, which gets each as it is written.
+std::string without_parameters(std::string_view url, FunctionRef<bool(std::string_view)> is_dropped);
 
 /// A header, or a parameter of a query string, not yet encoded.
 struct HttpField {

@@ -97,7 +97,8 @@ std::string_view subject_of(PlanKind kind) {
     case PlanKind::Join: return "the join";
     case PlanKind::Aggregate: return "the grouping";
     case PlanKind::Window: return "the window";
-    case PlanKind::Union: return "the union";
+    case PlanKind::Union:
+    case PlanKind::Shards: return "the union";
     case PlanKind::Sort:
     case PlanKind::TopN: return "the sort";
     case PlanKind::Limit: return "the limit";

@@ -43,6 +43,7 @@ Query optimize(Query query, Rewriter rewriter) {
   // Last, so that no other pass has to work on a copy for each shard.
   plan = plan_shards(plan, rewriter);
   plan = make_requests(plan, needed, rewriter);
+  plan = use_cluster(plan, needed, rewriter);
   // Only for the groupings that stay in Weft.
   query.plan = drop_needless_keys(plan, rewriter);
   return query;

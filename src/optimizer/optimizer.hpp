@@ -6,6 +6,8 @@
 
 namespace weft {
 
+class Cluster;
+
 /// What every pass works with.
 struct Rewriter {
   PlanFactory& make;
@@ -13,6 +15,8 @@ struct Rewriter {
   Estimator& estimator;
   /// Runs a query to its end, for a choice that depends on the data. It may be null.
   const std::function<Batch(const Query&, PlanFactory&)>* evaluate = nullptr;
+  Cluster* cluster = nullptr;
+  CancelToken* cancel = nullptr;  // set if `cluster` is
 };
 
 /// The result has no correlation left, and a `Fetch` in place of each `Scan`, whichever rules are off.
@@ -41,6 +45,7 @@ const Plan* push_limits(const Plan* plan, Rewriter rewriter);
 const Plan* add_shortcuts(const Plan* plan, Rewriter rewriter);
 const Plan* plan_shards(const Plan* plan, Rewriter rewriter);
 const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
+const Plan* use_cluster(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 
 /// A step of pruning, which knows what is `needed`. Null if it does not apply.
 const Plan* cancel_unnest(const Unnest& unnest, const ColumnSet& needed, Rewriter rewriter);

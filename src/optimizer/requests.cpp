@@ -1,9 +1,8 @@
 // Offers each source the largest subtree that reads nothing else, and smaller ones until it accepts.
 
-#include <unordered_set>
-
 #include "logical/describe.hpp"
 #include "logical/properties.hpp"
+#include "optimizer/offers.hpp"
 #include "optimizer/shipping.hpp"
 
 namespace weft {
@@ -18,7 +17,7 @@ class RequestMaker {
   const Plan* rewrite(const Plan* plan, const ColumnSet& needed, std::vector<Refusal> refusals = {}) {
     estimator_.define(*plan);
     if (const Scan* scan = plan->as<Scan>())
-      return fetch(plan, scan->table->source().translate(*plan, plan->props.outputs, make_), refusals);
+      return as_fetch(plan, scan->table->source().translate(*plan, plan->props.outputs, make_), refusals, make_);
     if (const Plan* merged = rules_.enabled(Rule::MergeRequests) ? offer(plan, needed, refusals) : nullptr)
       return merged;
     if (const Union* all = plan->as<Union>(); all && rules_.enabled(Rule::MergeRequests))
@@ -62,11 +61,11 @@ class RequestMaker {
     }
     if (translation.request) {
       rules_.fire(Rule::MergeRequests);
-      return fetch(plan, translation, refusals);
+      return as_fetch(plan, translation, refusals, make_);
     }
-    if (const Plan* split = translation.obstacle == plan ? with_averages_split(*plan) : nullptr)
+    if (const Plan* split = translation.obstacle == plan ? with_averages_split(*plan, make_) : nullptr)
       return rewrite(split, needed);
-    give_up_above(*plan, translation.obstacle);
+    hopeless_.add_above(translation.obstacle, *plan);
     return nullptr;
   }
 
@@ -103,26 +102,6 @@ class RequestMaker {
     const Plan* distinct = is_request ? right_without_duplicates(join, columns, {make_, rules_, estimator_}) : nullptr;
     std::vector<Refusal> ignored;
     return distinct ? offer(distinct, columns, ignored) : nullptr;
-  }
-
-  const Plan* fetch(const Plan* plan, const Translation& translation, const std::vector<Refusal>& refusals) {
-    // The request's rows are estimated from what the source computes.
-    if (!translation.recheck.empty()) {
-      plan = make_.map_expressions(plan, [&](const Expr* conjunct) {
-        return contains(translation.recheck, *conjunct) ? make_.boolean(true) : conjunct;
-      });
-    }
-    return make_.filter(make_.add(Fetch{{}, translation.request, plan, translation.columns, refusals}),
-                        translation.recheck);
-  }
-
-  /// Keeps the offers from taking time by the square of a plan's depth.
-  bool give_up_above(const Plan& plan, const Plan* obstacle) {
-    if (&plan == obstacle) return true;
-    const bool is_above =
-        std::ranges::any_of(plan.inputs, [&](const Plan* input) { return give_up_above(*input, obstacle); });
-    if (is_above) hopeless_.insert(&plan);
-    return is_above;
   }
 
   /// A last projection is sent only if it makes the rows narrower.
@@ -210,38 +189,11 @@ class RequestMaker {
     return {&plan, kTooManyForEmbedded, true};
   }
 
-  /// A source that rounds a mean in its own way can still give the sum and the count. Null if there is no mean.
-  const Plan* with_averages_split(const Plan& plan) {
-    const Aggregate* aggregate = plan.as<Aggregate>();
-    if (!aggregate) return nullptr;
-    Aggregate parts{aggregate->input(), aggregate->keys};
-    std::vector<Assignment> means;
-    for (const AggregateCall& call : aggregate->calls) {
-      const Type& mean = call.signature.result;
-      if (call.function->name != "avg" ||
-          (!call.signature.args[0].is_exact() && call.signature.args[0] != TypeId::Double)) {
-        parts.calls.push_back(call);
-        continue;
-      }
-      ExprList operands;
-      for (const std::string_view name : {"sum", "count"}) {
-        AggregateCall& part = parts.calls.emplace_back(make_.aggregate_call(name, call.args));
-        std::tie(part.distinct, part.filter, part.span) = std::tie(call.distinct, call.filter, call.span);
-        operands.push_back(make_.cast(make_.column(part.id), mean));
-      }
-      // Where the count is 0, the sum is NULL.
-      means.push_back({call.id, make_.call("/", operands, call.span)});
-    }
-    if (means.empty()) return nullptr;
-    const ColumnSet kept = plan.props.outputs - ColumnSet::of(means, &Assignment::id);
-    return make_.project(make_.add(std::move(parts)), kept, std::move(means));
-  }
-
   PlanFactory& make_;
   Rules& rules_;
   Estimator& estimator_;
   std::unordered_map<const Plan*, Objection> objections_;
-  std::unordered_set<const Plan*> hopeless_;
+  Hopeless hopeless_;
 };
 
 }  // namespace

@@ -134,6 +134,8 @@ class Router {
   void find_targets(const Plan& plan, const Trace& trace, const Request& request, Position position,
                     std::vector<Target>& targets) {
     if (trace.empty()) return;
+    if (const Fetch* relayed = plan.as<Fetch>())
+      return find_targets(*relayed->replaced, trace, request, position, targets);
     for (size_t i = 0; i < plan.inputs.size(); ++i)
       find_targets(*plan.inputs[i], follow(plan, i, trace), request, position_below(plan, position), targets);
 

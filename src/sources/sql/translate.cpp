@@ -116,6 +116,7 @@ class Translator {
       case PlanKind::Limit: return limited(std::move(inputs[0]), plan.to<Limit>().range, read);
       case PlanKind::TopN: return top_rows(std::move(inputs[0]), plan.to<TopN>(), read);
       case PlanKind::Union: return united(std::move(inputs), plan.to<Union>(), needed);
+      case PlanKind::Shards: return from_shards(std::move(inputs), plan.to<Shards>(), needed);
       case PlanKind::With: return std::move(inputs[1]);
       case PlanKind::Reuse: return reused(plan.to<Reuse>());
       default: return expressions_.refuse("Weft runs it itself");
@@ -432,6 +433,16 @@ class Translator {
     }
     result.from = fmt::format("({}) {}", join(branches, " UNION ALL "), alias);
     return result;
+  }
+
+  Written from_shards(std::vector<Select> inputs, const Shards& shards, const ColumnSet& needed) {
+    Union all{shards.inputs};
+    const ColumnSet columns = needed | ColumnSet::of(shards.order, &SortKey::column);
+    for (const ColumnId id : columns) all.columns.push_back({id, std::vector(inputs.size(), id)});
+    // Each of its columns stands in many tables, and keys would be written for only one.
+    std::erase_if(key_columns_, [&](ColumnId id) { return shards.props.outputs.contains(id); });
+    const Written rows = united(std::move(inputs), all, columns);
+    return rows ? sorted(*rows, shards.order, columns) : std::nullopt;
   }
 
   bool define(const With& with, const Select& definition) {
