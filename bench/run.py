@@ -26,6 +26,7 @@ WORKLOADS: dict[str, tuple[Callable[[workloads.Plan], None], set[str]]] = {
     "federated": (workloads.tpch_federated, {"postgres", "trino"}),
     "sharded": (workloads.tpch_sharded, {"postgres"}),
     "shard-latency": (workloads.shard_latency, set()),
+    "cluster": (workloads.tpch_on_cluster, {"trino"}),
     "operational": (workloads.operational_queries, {"postgres", "fdw", "trino"}),
     "serve": (workloads.serve, set()),
 }

@@ -74,13 +74,7 @@ class Servers:
 
     @cached_property
     def trino(self) -> Contender:
-        server = self.stack.enter_context(trino.server(self.layout))
-
-        def run(query: str) -> Sample:
-            text, start = server.translated(query), time.perf_counter()
-            return Sample(server.execute(text), time.perf_counter() - start)
-
-        return Contender("Trino", run)
+        return self.stack.enter_context(trino.server(self.layout)).contender
 
     def peers(self, names: Collection[str]) -> list[Contender]:
         """They take queries whose table names are not qualified."""

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import attaching
+import cluster
 import events
 import operational
 import planning
@@ -174,6 +175,11 @@ def tpch_sharded(plan: Plan) -> None:
 
 def shard_latency(plan: Plan) -> None:
     shards.print_latency([int(plan.scale * rows) // 512 * 512 for rows in [64_000, 6_400_000]], max(plan.runs, 7))
+
+
+def tpch_on_cluster(plan: Plan) -> None:
+    if "trino" in plan.peers:
+        cluster.race(plan.servers.layout, plan.federated_options, plan.cases(plan.tpch), plan.runs)
 
 
 def operational_queries(plan: Plan) -> None:

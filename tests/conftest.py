@@ -5,9 +5,9 @@ from typing import Any
 
 import pytest
 
-from harness import mariadb, mongodb, postgres
+from harness import mariadb, mongodb, postgres, trino_lab
 from harness.api import Apis
-from harness.paths import MONGOD
+from harness.paths import MONGOD, TRINO
 from harness.sparql import virtuoso as virtuoso_server
 from harness.sparql.fragments import ldf_server
 from harness.sparql.members import Members
@@ -53,6 +53,14 @@ def mongo_server() -> Iterator[mongodb.Database]:
 def mongo_database(mongo_server: mongodb.Database) -> mongodb.Database:
     """An empty database."""
     return mongo_server.create(f"test_{os.urandom(6).hex()}")
+
+
+@pytest.fixture(scope="session")
+def lab() -> Iterator[trino_lab.Lab]:
+    if not TRINO.exists():
+        pytest.skip("Trino is not installed")
+    with trino_lab.started() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ import http.client
 import json
 import os
 import tempfile
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -24,11 +26,20 @@ JVM = """-server -XX:+UseG1GC -XX:G1HeapRegionSize=32M -XX:+ExitOnOutOfMemoryErr
     -Dcom.amazonaws.sdk.disableEc2Metadata=true -Daws.disableEc2Metadata=true""".split()
 NODE = {"node.environment": "weft", "node.bind-ip": "127.0.0.1", "node.internal-address": "127.0.0.1",
         "node.external-address": "127.0.0.1"}
+USER = "harness"
 PLUGINS = ["postgresql", "mariadb", "mysql", "memory", "tpch", "password-authenticators"]
 
 
 class Refusal(Exception):
     pass
+
+
+def wait_until(is_so: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not is_so():
+        if time.monotonic() > deadline:
+            raise AssertionError("it did not happen within a minute")
+        time.sleep(0.1)
 
 
 @dataclass
@@ -44,15 +55,19 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Worker:
+class Node:
+    name: str
     port: int
     pid: int
 
 
 @dataclass
 class Cluster:
+    setup: Setup
+    root: Path
+    nodes: ExitStack
     port: int
-    workers: list[Worker] = field(default_factory=list)
+    workers: list[Node] = field(default_factory=list)
 
     @property
     def url(self) -> str:
@@ -61,7 +76,7 @@ class Cluster:
     def ask(self, path: str, body: str | None = None) -> Any:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)) as connection:
             connection.request("GET" if body is None else "POST", path, body and body.encode(),
-                               {"X-Trino-User": "harness"})
+                               {"X-Trino-User": USER})
             response = connection.getresponse()
             if response.status != 200:
                 raise Refusal(f"Trino answered {response.status} {response.reason}")
@@ -84,25 +99,40 @@ class Cluster:
         queries = [query for query in self.ask("/v1/query") if query["session"]["user"] == user]
         return sorted(queries, key=lambda query: str(query["queryId"]))
 
-    def joining_nodes(self, query: Any) -> set[str]:
-        """The nodes whose tasks, by Trino's own statistics, put rows through a join."""
-        def within(stage: Any) -> Iterator[str]:
+    def joined_rows(self, query: Any) -> Counter[str]:
+        """By Trino's own statistics: the nodes that ran a join, each with the rows that it took in."""
+        rows: Counter[str] = Counter()
+        stages = [self.ask(f"/v1/query/{query['queryId']}")["outputStage"]]
+        for stage in stages:
+            stages += stage["subStages"]
             for task in stage["tasks"]:
-                operators = [each for pipeline in task["stats"]["pipelines"] for each in pipeline["operatorSummaries"]]
-                if any("Join" in each["operatorType"] and each["inputPositions"] > 0 for each in operators):
-                    yield task["taskStatus"]["nodeId"]
-            for below in stage["subStages"]:
-                yield from within(below)
+                for operator in (each for pipeline in task["stats"]["pipelines"] for each in pipeline["operatorSummaries"]):
+                    if "Join" in operator["operatorType"] or operator["operatorType"] == "HashBuilderOperator":
+                        rows[task["taskStatus"]["nodeId"]] += operator["inputPositions"]
+        return rows
 
-        return set(within(self.ask(f"/v1/query/{query['queryId']}")["outputStage"]))
-
-    def is_ready(self, workers: int) -> bool:
-        """The port opens, and then simple queries work, before every node can scan."""
+    def is_whole(self) -> bool:
+        """Simple queries work before every node takes work."""
         try:
-            nodes = self.execute("SELECT node_id FROM system.runtime.nodes WHERE state = 'active'")
-            return len(nodes) == 1 + workers and bool(self.execute("SELECT max(name || '') FROM tpch.tiny.region"))
-        except (OSError, Refusal):
+            self.execute("SELECT max(nationkey) FROM tpch.tiny.nation FULL JOIN tpch.tiny.supplier USING (nationkey)")
+        except Refusal:
             return False
+        return len(self.joined_rows(self.queries_of(USER)[-1])) == max(1, self.setup.workers)
+
+    def start(self, name: str, port: int) -> Node:
+        folder = Path(tempfile.mkdtemp(dir=self.root), name)
+        configure(folder, port, self)
+        command: list[str | Path] = ["python3", TRINO / "opt/trino-server/bin/launcher.py", "--etc-dir", folder / "etc",
+                                     "--data-dir", folder / "var", "run"]
+        path = f"{TRINO / 'lib/jvm/bin'}{os.pathsep}{os.environ['PATH']}"
+        environment = {**os.environ, **self.setup.environment, "PATH": path}
+        node = running(command, folder, lambda: b"SERVER STARTED" in (folder / "log").read_bytes(),
+                       environment=environment)
+        return Node(name, port, self.nodes.enter_context(node))
+
+    def restart(self, dead: Node) -> None:
+        self.workers[self.workers.index(dead)] = self.start(dead.name, dead.port)
+        wait_until(self.is_whole)
 
 
 def catalog_of(database: postgres.Database | mariadb.Database) -> Properties:
@@ -119,7 +149,8 @@ def write_properties(path: Path, properties: Properties | str) -> None:
                     else "".join(f"{name}={value}\n" for name, value in properties.items()))
 
 
-def configure(folder: Path, port: int, cluster: Cluster, setup: Setup) -> None:
+def configure(folder: Path, port: int, cluster: Cluster) -> None:
+    setup = cluster.setup
     (folder / "plugins").mkdir(parents=True)
     for plugin in PLUGINS:
         (folder / "plugins" / plugin).symlink_to(TRINO / "opt/trino-server/plugin" / plugin)
@@ -139,20 +170,10 @@ def configure(folder: Path, port: int, cluster: Cluster, setup: Setup) -> None:
 
 @contextmanager
 def started(setup: Setup) -> Iterator[Cluster]:
-    """It has the catalog `tpch` too. The block may kill a worker."""
-    cluster = Cluster(free_port())
-    path = f"{TRINO / 'lib/jvm/bin'}{os.pathsep}{os.environ['PATH']}"
+    """It has the catalog `tpch` too."""
     with tempfile.TemporaryDirectory(prefix="weft-trino-") as root, ExitStack() as nodes:
-        def start(name: str, port: int, is_ready: Callable[[], bool]) -> int:
-            folder = Path(root, name)
-            configure(folder, port, cluster, setup)
-            command: list[str | Path] = ["python3", TRINO / "opt/trino-server/bin/launcher.py", "--etc-dir",
-                                         folder / "etc", "--data-dir", folder / "var", "run"]
-            return nodes.enter_context(
-                running(command, folder, is_ready, environment={**os.environ, **setup.environment, "PATH": path}))
-
-        for number in range(1, setup.workers + 1):
-            port = free_port()
-            cluster.workers.append(Worker(port, start(f"worker{number}", port, lambda: True)))
-        start("coordinator", cluster.port, lambda: cluster.is_ready(setup.workers))
+        cluster = Cluster(setup, Path(root), nodes, free_port())
+        cluster.start("coordinator", cluster.port)
+        cluster.workers = [cluster.start(f"worker{number + 1}", free_port()) for number in range(setup.workers)]
+        wait_until(cluster.is_whole)
         yield cluster

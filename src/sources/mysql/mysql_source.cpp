@@ -14,6 +14,12 @@ class MysqlSource final : public Server {
  public:
   MysqlSource(std::string name, Address address) : Server(std::move(name), kProfile, std::move(address)) {}
 
+  std::string product(CancelToken& cancel) override {
+    bool is_mariadb = false;
+    with_session({cancel}, [&](Session& session) { is_mariadb = session.abilities().is_mariadb; });
+    return is_mariadb ? "mariadb" : "mysql";
+  }
+
  private:
   std::shared_ptr<Dialect> dialect_of(const Session& session) const override {
     return std::make_shared<MysqlDialect>(session.abilities());

@@ -17,6 +17,9 @@ class SqlSource : public Source {
  public:
   using Source::Source;
 
+  /// Asks which of the products that share a protocol the server is, in small letters. Empty where that is no matter.
+  virtual std::string product(CancelToken& /*cancel*/) { return ""; }
+
   std::string describe(const Request& request, std::span<const KeyFilter> keys) const final {
     return static_cast<const SqlRequest&>(request).text_with(keys);
   }

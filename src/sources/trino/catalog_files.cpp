@@ -5,6 +5,7 @@
 
 #include "io/file.hpp"
 #include "io/http.hpp"
+#include "sources/sql/translate.hpp"
 #include "sources/trino/connectors.hpp"
 
 namespace weft::trino {
@@ -38,7 +39,7 @@ std::string escaped(std::string_view value) {
 
 class FileWriter {
  public:
-  FileWriter(const Source& source, Connector connector, const Placeholders& placeholders)
+  FileWriter(Source& source, Connector connector, const Placeholders& placeholders)
       : source_(source), connector_(connector), placeholders_(placeholders) {}
 
   CatalogFile write() {
@@ -50,10 +51,9 @@ class FileWriter {
     const std::optional<Url> url = Url::parse("http" + address.substr(address.find("://")));
     if (!url) throw refusal("its address has no host");
     std::tie(user_, password_) = std::tie(url->user, url->password);
-    const std::string_view driver =
-        connector_ == Connector::Postgres ? "postgresql" : (address.starts_with("mariadb") ? "mariadb" : "mysql");
 
     file_ = {catalog + ".properties", std::string(kFirstLine)};
+    const std::string driver = connector_ == Connector::Postgres ? "postgresql" : mysql_driver();
     add("connector.name", driver);
     add("connection-url", with_references(jdbc_url(driver, url->text)));
     if (!user_.empty()) add("connection-user", with_references(user_));
@@ -64,6 +64,19 @@ class FileWriter {
  private:
   void add(std::string_view name, std::string_view value) {
     file_.text += fmt::format("{}={}\n", name, escaped(value));
+  }
+
+  /// Each has a connector of its own, though Weft reads both as `mysql://`.
+  std::string mysql_driver() {
+    if (source_.attachment().address.starts_with("mariadb")) return "mariadb";
+    try {
+      CancelToken never;
+      return static_cast<SqlSource&>(source_).product(never);
+    } catch (const Error& failure) {
+      file_.notes.push_back(fmt::format("{} is for MySQL, and not MariaDB, as Weft could not ask: {}", file_.name,
+                                        placeholders_.hidden(failure.message())));
+      return "mysql";
+    }
   }
 
   /// To Trino, each database of a MySQL server is a schema of one catalog.
@@ -135,7 +148,7 @@ class FileWriter {
                  reason);
   }
 
-  const Source& source_;
+  Source& source_;
   Connector connector_;
   const Placeholders& placeholders_;
   std::string user_;
@@ -149,7 +162,7 @@ void write_catalog_files(std::span<Source* const> sources, const Placeholders& p
                          const Tell& list, const Tell& warn) {
   std::error_code ignored;  // the writing tells what is wrong
   std::map<std::string, CatalogFile> files;
-  for (const Source* source : sources) {
+  for (Source* source : sources) {
     const std::optional<Connector> connector = connector_for(*source);
     if (!connector) continue;
     const CatalogFile file = FileWriter(*source, *connector, placeholders).write();

@@ -27,12 +27,7 @@ constexpr auto kCatalogSession = std::to_array<std::string_view>(
 bool is_beyond_trino(const Failure& failure) {
   constexpr auto kLimits = std::to_array<std::string_view>(
       {"NOT_SUPPORTED", "QUERY_HAS_TOO_MANY_STAGES", "QUERY_TEXT_TOO_LARGE", "COMPILER_ERROR"});
-  // How its PostgreSQL connector fails on NaN in a decimal, and on an infinite date or timestamp.
-  constexpr auto kValues = std::to_array<std::string_view>(
-      {"Bad value for type BigDecimal", "could not be parsed", "long overflow", "Millis overflow"});
-  return std::ranges::count(kLimits, failure.name) > 0 || std::ranges::any_of(kValues, [&](std::string_view words) {
-           return failure.message.find(words) != std::string::npos;
-         });
+  return std::ranges::count(kLimits, failure.name) > 0 || is_of_missing_value(failure.message);
 }
 
 const SqlRequest& request_of(const Fetch& fetch) { return static_cast<const SqlRequest&>(*fetch.request); }

@@ -8,6 +8,8 @@ namespace {
 
 using enum TypeId;
 
+constexpr std::string_view kNoSuchValue = "Trino has no such value:";
+
 bool has_zone(const Expr* value) { return value->type == TimestampTz; }
 
 /// Comparing two instants takes no zone.
@@ -26,7 +28,12 @@ std::optional<Passage> from_postgres(const std::string& value, const Type& type)
   if (type == Numeric) return Passage{fmt::format("({})::text", value)};
   // Trino has no 24:00.
   if (type == Time || type == TypeId::Interval || type.is_json()) return Passage{fmt::format("({})::text", value), ""};
-  return Passage{fmt::format("({})::{}", value, type.name())};
+  if (!type.is_instant()) return Passage{fmt::format("({})::{}", value, type.name())};
+  // The connector would read some of the others as different instants. The cast of that text fails.
+  return Passage{
+      fmt::format("(CASE WHEN {0} > '-infinity' AND {0} < '250000-01-01' THEN {0} "
+                  "ELSE ('{1} ' || {0})::{2} END)::{2}",
+                  '(' + value + ')', kNoSuchValue, type.name())};
 }
 
 /// The driver has its own ideas of small integers, booleans, dates and binary collations.
@@ -88,6 +95,10 @@ std::optional<std::string> needs_own_session(Connector connector, const Fetch& f
            std::ranges::any_of(columns_read(node), is_text);
   });
   return has_subquery ? std::optional("its sessions may compare texts in another way in a subquery") : std::nullopt;
+}
+
+bool is_of_missing_value(std::string_view message) {
+  return message.find(kNoSuchValue) != std::string::npos || message.find("BigDecimal : NaN") != std::string::npos;
 }
 
 std::optional<Passage> passage_of(Connector connector, const Dialect& dialect, const SqlTerm& term) {

@@ -23,6 +23,9 @@ struct Passage {
   std::string value = "{}";  // a pattern in Trino's, or empty for a text that only Weft can read
 };
 
+/// Whether a connector's complaint is about a value that Trino lacks: NaN in a decimal, or an infinite instant.
+bool is_of_missing_value(std::string_view message);
+
 std::optional<Passage> passage_of(Connector connector, const Dialect& dialect, const SqlTerm& term);
 
 }  // namespace weft::trino

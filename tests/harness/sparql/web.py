@@ -133,7 +133,7 @@ def serving(service: Service, path: str = "/sparql", host: str = HOST) -> Iterat
             self.wfile.write(content)
             self.close_connection |= reply.lost_bytes > 0
 
-        do_POST = do_QUERY = do_GET
+        do_POST = do_QUERY = do_DELETE = do_GET
 
         def log_message(self, format: str, *arguments: object) -> None:
             pass
