@@ -143,7 +143,7 @@ def test_small_local_inputs_travel(lab: Lab, tpch: Tpch, tmp_path: Path) -> None
     for table in [f"'{tmp_path}/names.csv'", "(SELECT 1 AS key, 'x' AS name UNION ALL SELECT 2, NULL)"]:
         assert is_all_on_cluster(same_on_cluster(lab, joined.format(table)))
     large = same_on_cluster(lab, f"SELECT count(*) FROM {tpch.file_literal('orders')} JOIN customer ON o_custkey = c_custkey")
-    assert large.plan["op"] == "Aggregate" and list(nodes(large.plan, "Scan"))
+    assert sources_asked(large) == ["cluster"] and list(nodes(large.plan, "Scan"))
 
 
 def test_what_the_cluster_cannot_compute_is_finished_in_weft(lab: Lab) -> None:

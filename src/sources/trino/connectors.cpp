@@ -29,9 +29,9 @@ std::optional<Passage> from_postgres(const std::string& value, const Type& type)
   // Trino has no 24:00.
   if (type == Time || type == TypeId::Interval || type.is_json()) return Passage{fmt::format("({})::text", value), ""};
   if (!type.is_instant()) return Passage{fmt::format("({})::{}", value, type.name())};
-  // The connector would read some of the others as different instants. The cast of that text fails.
+  // The connector would read -infinity as some year, and its instants end in 73,000. The cast of that text fails.
   return Passage{
-      fmt::format("(CASE WHEN {0} > '-infinity' AND {0} < '250000-01-01' THEN {0} "
+      fmt::format("(CASE WHEN {0} > '-infinity' AND {0} < '70000-01-01' THEN {0} "
                   "ELSE ('{1} ' || {0})::{2} END)::{2}",
                   '(' + value + ')', kNoSuchValue, type.name())};
 }
