@@ -96,7 +96,7 @@ def test_values_come_through_unchanged(lab: Lab) -> None:
         CREATE TABLE p AS SELECT id, 1.50::numeric n, 'NaN'::numeric nan, 1e-30 tiny, '-0'::float8 f, 0.1::real r,
           'a'::char(3) c, E'it''s ? {fn x} \\ 😀' s, '\x00ff'::bytea y, '1582-10-10'::date d, '24:00'::time t,
           '2031-09-28 02:30:00.000001'::timestamp skipped, '2031-04-05 13:30+00'::timestamptz repeated,
-          '1 mon -25:00'::interval i, '{"a":  1}'::json j, '{"b": 1.0}'::jsonb jb, gen_random_uuid() u, 'sad'::mood m
+          '13 mons -2 days -25:01:02.000003'::interval i, '{"a":  1}'::json j, '{"b": 1.0}'::jsonb jb, gen_random_uuid() u, 'sad'::mood m
         FROM generate_series(1, 2) id;
         INSERT INTO p (id) VALUES (3)""")
     lab.my.execute(r"""
@@ -143,7 +143,7 @@ def test_small_local_inputs_travel(lab: Lab, tpch: Tpch, tmp_path: Path) -> None
     for table in [f"'{tmp_path}/names.csv'", "(SELECT 1 AS key, 'x' AS name UNION ALL SELECT 2, NULL)"]:
         assert is_all_on_cluster(same_on_cluster(lab, joined.format(table)))
     large = same_on_cluster(lab, f"SELECT count(*) FROM {tpch.file_literal('orders')} JOIN customer ON o_custkey = c_custkey")
-    assert sources_asked(large) == ["cluster"] and list(nodes(large.plan, "Scan"))
+    assert sources_asked(large) == ["crm"] and list(nodes(large.plan, "Scan"))
 
 
 def test_what_the_cluster_cannot_compute_is_finished_in_weft(lab: Lab) -> None:
@@ -204,6 +204,10 @@ def test_the_setting(lab: Lab) -> None:
     script = f"SET cluster = '{lab.cluster.url}'; {ORDERS_BY_NATION}; SET cluster = off; {ORDERS_BY_NATION}"
     plans = [Outcome(each["plan"], []) for each in explained(script, *lab.sources)]
     assert list(map(sources_asked, plans)) == [["cluster"], ["crm", "sales"]]
+    url, queries = lab.as_new_user()
+    weft(ORDERS_BY_NATION, *lab.sources, f"--cluster={url}?session.join_distribution_type=BROADCAST").checked()
+    properties = queries()[-1]["session"]["systemProperties"]
+    assert (properties["join_distribution_type"], properties["join_reordering_strategy"]) == ("BROADCAST", "NONE")
     wrong = weft("SELECT 1", "--cluster=https://ada:secret@127.0.0.1")
     assert wrong.status == 2 and "trino://HOST:PORT" in wrong.err and "secret" not in wrong.err
     with closed_port() as port:

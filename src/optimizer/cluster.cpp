@@ -11,10 +11,15 @@ namespace {
 
 bool is_request(const Plan& plan) { return plan.kind == PlanKind::Fetch && plan.to<Fetch>().request->is_remote; }
 
-size_t count_requests(const Plan& plan) {
-  size_t count = is_request(plan) ? 1 : 0;
-  for (const Plan* input : plan.inputs) count += count_requests(*input);
-  return count;
+bool has_request(const Plan& plan) {
+  return any_node(plan, [](const Plan& node) { return is_request(node); });
+}
+
+/// Whether it does more than pick from the rows of one request.
+bool has_work(const Plan& plan) {
+  return any_node(plan, [](const Plan& node) {
+    return node.kind != PlanKind::Fetch && node.kind != PlanKind::Filter && node.kind != PlanKind::Project;
+  });
 }
 
 class ClusterPlanner {
@@ -23,7 +28,7 @@ class ClusterPlanner {
 
   const Plan* run(const Plan* plan, const ColumnSet& needed) {
     plan = prepare(plan, needed).plan;
-    has_one_request_ = count_requests(*plan) == 1;
+    is_one_request_ = !has_work(*plan);
     return offer(plan, needed, {});
   }
 
@@ -108,13 +113,9 @@ class ClusterPlanner {
     return make_.with_inputs(plan, std::move(inputs));
   }
 
-  /// A last projection spares no row. Nor does a request that the cluster would only pass on, and that Weft can join
-  /// with the others better by itself.
+  /// A last projection spares no row. Where Weft has to work on a request's rows, it gets them sooner by itself.
   bool is_worth_offering(const Plan& plan) const {
-    const auto is_work = [](const Plan& node) {
-      return node.kind != PlanKind::Fetch && node.kind != PlanKind::Filter && node.kind != PlanKind::Project;
-    };
-    return plan.kind != PlanKind::Project && count_requests(plan) > 0 && (has_one_request_ || any_node(plan, is_work));
+    return plan.kind != PlanKind::Project && has_request(plan) && (is_one_request_ || has_work(plan));
   }
 
   /// For a request that Weft makes itself.
@@ -130,7 +131,7 @@ class ClusterPlanner {
   std::unordered_set<const Plan*> within_reach_;
   std::unordered_set<uint32_t> shared_on_cluster_;
   Hopeless hopeless_;
-  bool has_one_request_ = false;
+  bool is_one_request_ = false;
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ std::optional<SqlTerm> CallWriter::aggregate(const AggregateCall& call, const Se
     argument = call.distinct ? writer_.key(call.args[0], Use::Equality, rows)
                              : expressions_.column(call.args[0], Use::Value, rows.terms);
   }
-  if (!argument && function.name == "count") argument = writer_.rank(call.args[0], rows);
+  if (!argument && function.name == "count") argument = writer_.rank(call.args[0], Use::Equality, rows);
   if (!argument) return extreme_by_rank(call, rows);
   if (call.filter) {
     const Sql test = expressions_.column(*call.filter, Use::Value, rows.terms);
@@ -49,7 +49,8 @@ std::optional<SqlTerm> CallWriter::aggregate(const AggregateCall& call, const Se
 
 std::optional<SqlTerm> CallWriter::extreme_by_rank(const AggregateCall& call, const Select& rows) {
   const std::string_view name = call.function->name;
-  const Sql rank = (name == "min" || name == "max") && !call.filter ? writer_.rank(call.args[0], rows) : std::nullopt;
+  const Sql rank =
+      (name == "min" || name == "max") && !call.filter ? writer_.rank(call.args[0], Use::Order, rows) : std::nullopt;
   if (!rank) return std::nullopt;
   const std::string value = expressions_.column(call.args[0], Use::Value, rows.terms).value();
   return result_of(call, fmt::format("{}_by({}, {})", name, value, *rank), rows);

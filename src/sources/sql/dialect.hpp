@@ -56,7 +56,7 @@ class Dialect {
   virtual Sql collated(const std::string& /*value*/, const Type& /*type*/, Use /*use*/) const { return std::nullopt; }
   /// Where no collation does that: a value of another type that compares as this one does in Weft. A dialect that has
   /// these has `any_value`, `min_by` and `max_by` too.
-  virtual Sql rank(const std::string& /*value*/, const Type& /*type*/) const { return std::nullopt; }
+  virtual Sql rank(const std::string& /*value*/, const Type& /*type*/, Use /*use*/) const { return std::nullopt; }
   /// A comparison that it spells in a way of its own. An `IN` has many values on its right.
   virtual Sql comparison(const Expr& /*test*/, const std::string& /*left*/,
                          std::span<const std::string> /*right*/) const {

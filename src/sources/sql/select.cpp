@@ -71,15 +71,15 @@ Sql SelectWriter::key(ColumnId id, Use use, const Select& select) {
   return expressions_.column(id, use, select.terms);
 }
 
-Sql SelectWriter::rank(ColumnId id, const Select& select) const {
+Sql SelectWriter::rank(ColumnId id, Use use, const Select& select) const {
   const SqlTerm& term = select.terms.at(id);
   const Sql value = dialect_.spell(term, Use::Value);
-  return value ? dialect_.rank(*value, term.type) : std::nullopt;
+  return value ? dialect_.rank(*value, term.type, use) : std::nullopt;
 }
 
 Sql SelectWriter::key_or_rank(ColumnId id, Use use, const Select& select) {
   const Sql value = key(id, use, select);
-  return value ? value : rank(id, select);
+  return value ? value : rank(id, use, select);
 }
 
 Sql SelectWriter::sort_keys(std::span<const SortKey> keys, const Select& select) {

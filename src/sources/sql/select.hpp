@@ -50,7 +50,7 @@ class SelectWriter {
   /// Nothing for a column that the database cannot sort or group by.
   Sql key(ColumnId id, Use use, const Select& select);
   /// What the dialect sorts or groups such a column by in its place, if anything.
-  Sql rank(ColumnId id, const Select& select) const;
+  Sql rank(ColumnId id, Use use, const Select& select) const;
   Sql key_or_rank(ColumnId id, Use use, const Select& select);
   /// The keys of an ORDER BY. Constants are left out, as SQL would take them for positions.
   Sql sort_keys(std::span<const SortKey> keys, const Select& select);

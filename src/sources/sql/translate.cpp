@@ -342,7 +342,7 @@ class Translator {
     Terms results;
     for (const ColumnId id : aggregate.keys) {
       const Sql key = writer_.key(id, Use::Equality, select);
-      const Sql rank = key ? key : writer_.rank(id, select);
+      const Sql rank = key ? key : writer_.rank(id, Use::Equality, select);
       if (!rank) return std::nullopt;
       SqlTerm& term = results[id] = select.terms.at(id);
       const std::string value = key ? *key : fmt::format("any_value({})", *dialect_.spell(term, Use::Value));

@@ -26,8 +26,15 @@ bool reads(const SqlRequest& request, TypeId type) {
 std::optional<Passage> from_postgres(const std::string& value, const Type& type) {
   if (type.is_nested()) return std::nullopt;
   if (type == Numeric) return Passage{fmt::format("({})::text", value)};
+  if (type == TypeId::Interval) {
+    // How an interval prints depends on the session.
+    const auto part = [&](std::string_view unit) {
+      return fmt::format("extract({0} FROM {1}) || ' {0} '", unit, value);
+    };
+    return Passage{join(std::array{"year", "month", "day", "hour", "minute", "microsecond"}, " || ", part), ""};
+  }
   // Trino has no 24:00.
-  if (type == Time || type == TypeId::Interval || type.is_json()) return Passage{fmt::format("({})::text", value), ""};
+  if (type == Time || type.is_json()) return Passage{fmt::format("({})::text", value), ""};
   if (!type.is_instant()) return Passage{fmt::format("({})::{}", value, type.name())};
   // The connector would read -infinity as some year, and its instants end in 73,000. The cast of that text fails.
   return Passage{
@@ -84,8 +91,8 @@ std::optional<std::string> needs_own_session(Connector connector, const Fetch& f
         return std::ranges::any_of(expressions_of(node), computes_in_zone);
       });
   if (uses_zone) return "its sessions may be in another time zone";
-  if (connector == Connector::Postgres) return std::nullopt;
   if (request.text.find('\\') != std::string::npos) return "its sessions may read a backslash in another way";
+  if (connector == Connector::Postgres) return std::nullopt;
   // MariaDB would reuse a subquery's result for an outer text that only its collation calls equal.
   const bool has_subquery = any_node(*fetch.replaced, [&](const Plan& node) {
     const auto is_text = [&](ColumnId id) {

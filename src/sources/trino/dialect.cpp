@@ -213,8 +213,8 @@ Agreement TrinoDialect::agreement(const Type& type) const {
 }
 
 /// A float's bits are in order once those of a negative one are turned over. Adding 0 leaves only one zero.
-Sql TrinoDialect::rank(const std::string& value, const Type& type) const {
-  if (type == Numeric) return numerics::rank(value);
+Sql TrinoDialect::rank(const std::string& value, const Type& type, Use use) const {
+  if (type == Numeric) return use == Use::Order ? numerics::rank(value) : numerics::reduced(value);
   if (!type.is_float()) return std::nullopt;
   return fmt::format("bitwise_xor({0}, bitwise_right_shift(bitwise_right_shift_arithmetic({0}, 63), 1))",
                      fmt::format("from_big_endian_64(to_ieee754_64({} + 0e0))", value));
@@ -228,8 +228,9 @@ Sql TrinoDialect::comparison(const Expr& test, const std::string& left, Args rig
     const std::string plain = fmt::format("({} {} {})", left, test.function->name, right[0]);
     return is_one_of(test, {">", ">="}) && !other.is_null() ? fmt::format("({} OR is_nan({}))", plain, left) : plain;
   }
-  const Sql ranked = rank(left, type);
-  const auto rank_of = [&](const std::string& value) { return ranked ? *rank(value, type) : value; };
+  const Use use = is_one_of(test, {"<", "<=", ">", ">="}) ? Use::Order : Use::Equality;
+  const Sql ranked = rank(left, type, use);
+  const auto rank_of = [&](const std::string& value) { return ranked ? *rank(value, type, use) : value; };
   if (test.calls("$not_distinct") && (ranked || !other.is_constant()))
     return not_distinct(ranked ? Type(type == Numeric ? Text : BigInt) : type, rank_of(left), rank_of(right[0]));
   if (!ranked) return std::nullopt;

@@ -17,7 +17,7 @@ class TrinoDialect final : public Dialect {
   Sql null(const Type& type) const override;
   std::string selected(const std::string& value, const Type& type) const override;
   Agreement agreement(const Type& type) const override;
-  Sql rank(const std::string& value, const Type& type) const override;
+  Sql rank(const std::string& value, const Type& type, Use use) const override;
   Sql comparison(const Expr& test, const std::string& left, std::span<const std::string> right) const override;
   Sql call(const Expr& call, std::span<const std::string> args) const override;
   Sql aggregate(const AggregateCall& call, const std::string& argument, bool in_window) override;

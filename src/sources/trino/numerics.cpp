@@ -17,6 +17,13 @@ std::string let(Text name, Text value, Text body) {
   return fmt::format("transform(ARRAY[{}], {} -> {})[1]", value, name, body);
 }
 
+/// A lambda costs each row more than computing a short value again does.
+std::string written_for(Text value, const std::string& pattern) {
+  constexpr size_t kShort = 100;
+  const std::string body = fmt::format(fmt::runtime(pattern), value.size() <= kShort ? value : "v");
+  return value.size() <= kShort ? body : let("v", value, body);
+}
+
 std::string let_both(Text a, Text b, Text body) {
   return fmt::format("zip_with(ARRAY[{}], ARRAY[{}], (a, b) -> {})[1]", a, b, body);
 }
@@ -52,16 +59,18 @@ std::string lead_of(Text value) {
 
 }  // namespace
 
+std::string reduced(Text value) {
+  return written_for(value, "if(strpos({0}, '.') = 0, {0}, trim(TRAILING '.' FROM trim(TRAILING '0' FROM {0})))");
+}
+
 /// The count of digits before the point comes first. For a negative number, every digit is turned over.
 std::string rank(Text value) {
-  const std::string size = let("m", "ltrim(v, '-')",
-                               "lpad(CAST(length(split_part(m, '.', 1)) AS varchar), 6, '0') || "
-                               "rtrim(replace(m, '.', ''), '0')");
-  return let(
-      "v", value,
-      "CASE v WHEN '-Infinity' THEN '0' WHEN 'Infinity' THEN '3' WHEN 'NaN' THEN '4' ELSE " +
-          let("s", size, "if(starts_with(v, '-'), '1' || translate(s, '0123456789', '9876543210') || '~', '2' || s)") +
-          " END");
+  const std::string size =
+      "lpad(CAST(length(split_part({0}, '.', 1)) AS varchar), 6, '0') || rtrim(replace({0}, '.', ''), '0')";
+  return written_for(value,
+                     "CASE {0} WHEN '-Infinity' THEN '0' WHEN 'Infinity' THEN '3' WHEN 'NaN' THEN '4' "
+                     "ELSE if(starts_with({0}, '-'), '1' || translate(" +
+                         size + ", '0123456789', '9876543210') || '~', '2' || " + size + ") END");
 }
 
 std::string sum_of_two(Text a, Text sign, Text b) {

@@ -8,7 +8,8 @@
 // a step takes more than 38 digits.
 namespace weft::trino::numerics {
 
-/// A text that compares and sorts as the number does. This never fails.
+/// Texts that are equal, and that sort, as the numbers do. These two never fail.
+std::string reduced(std::string_view value);
 std::string rank(std::string_view value);
 /// `sign` is `+` or `-`.
 std::string sum_of_two(std::string_view a, std::string_view sign, std::string_view b);
