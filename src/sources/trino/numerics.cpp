@@ -12,7 +12,7 @@ using Text = std::string_view;
 /// Sums are made at this scale, which leaves 18 digits before the point.
 constexpr int kSumScale = 20;
 
-/// Computes the value once, for a body that names it many times.
+/// Computes the value once, for a body that names it many times. Trino is slow to plan these within each other.
 std::string let(Text name, Text value, Text body) {
   return fmt::format("transform(ARRAY[{}], {} -> {})[1]", value, name, body);
 }
@@ -35,9 +35,10 @@ std::string digits_of(Text value, Text more = "") {
 }
 
 std::string with_point(Text digits, Text scale) {
-  const std::string padded = let("t", "CAST(abs(a) AS varchar)", "lpad(t, greatest(length(t), b + 1), '0')");
-  const std::string pointed = "substr(p, 1, length(p) - b) || if(b > 0, '.', '') || substr(p, length(p) - b + 1)";
-  return let_both(digits, scale, "if(a < 0, '-', '') || " + let("p", padded, pointed));
+  return let_both(digits, scale,
+                  fmt::format("if(a < 0, '-', '') || if(length({0}) > b, substr({0}, 1, length({0}) - b), '0') || "
+                              "if(b > 0, '.' || substr(rpad('', b, '0') || {0}, -b), '')",
+                              "CAST(abs(a) AS varchar)"));
 }
 
 std::string as_term(Text value) { return fmt::format("CAST({} AS decimal(38, {}))", value, kSumScale); }
@@ -51,10 +52,11 @@ std::string cut(Text total, Text scale) {
 
 /// In base 10,000: the place of the first digit, times the base, plus that digit.
 std::string lead_of(Text value) {
-  const std::string lead =
-      let("e", fmt::format("length(d) - {} - 1", scale_of(value)),
-          "10000 * bitwise_right_shift_arithmetic(e, 2) + CAST(rpad(d, bitwise_and(e, 3) + 1, '0') AS bigint)");
-  return let("d", fmt::format("ltrim(replace({}, '.', ''), '-0')", value), fmt::format("if(d = '', 0, {})", lead));
+  const std::string digits = fmt::format("ltrim(replace({}, '.', ''), '-0')", value);
+  return fmt::format(
+      "if({0} = '', 0, 10000 * bitwise_right_shift_arithmetic({1}, 2) + "
+      "CAST(rpad({0}, bitwise_and({1}, 3) + 1, '0') AS bigint))",
+      digits, fmt::format("length({}) - {} - 1", digits, scale_of(value)));
 }
 
 }  // namespace
