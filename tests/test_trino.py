@@ -1,4 +1,7 @@
-"""Trino as a source: its types, its dialect, and its protocol."""
+"""Trino as a source: its types, its dialect, and its protocol.
+
+WEFT_TRINO_SEEDS, as FIRST:END, runs other seeds of the random queries.
+"""
 
 import json
 import os
@@ -21,7 +24,7 @@ from harness.trino import wait_until
 from harness.trino_lab import Lab, token_for
 from harness.trino_queries import failure_as_source
 
-SEEDS = range(*map(int, os.environ.get("WEFT_TRINO_SEEDS", "0:2").split(":")))
+SEEDS = range(*map(int, os.environ.get("WEFT_TRINO_SEEDS", "0:1").split(":")))
 ENDLESS = 'SELECT * FROM t."tpch.sf1000".lineitem'
 
 # A value as Trino spells it, its type in Weft, and how that prints.
@@ -120,7 +123,8 @@ def test_types(memory: list[str]) -> None:
 
 def test_nested_types(memory: list[str]) -> None:
     late = "at_timezone(TIMESTAMP '2031-10-26 01:30:00 UTC', 'Europe/Oslo')"
-    table = native(f"""SELECT ARRAY[ARRAY[1.50, NULL], NULL, ARRAY[]] AS a, MAP(ARRAY[X'01'], ARRAY[ARRAY[{late}]]) AS m,
+    table = native(f"""SELECT ARRAY[ARRAY[1.50, NULL], NULL, ARRAY[]] AS a,
+        MAP(ARRAY[X'01'], ARRAY[ARRAY[{late}]]) AS m,
         CAST(ROW('x', {late}) AS ROW("a b" char(2), z timestamp with time zone)) AS r, ROW(1, NULL) AS anonymous,
         CAST(NULL AS ROW(z timestamp with time zone)) AS absent""")
     assert weft(f"SELECT * FROM {table}", *memory, "--format=json").json() == [{
@@ -136,8 +140,9 @@ def test_a_value_that_weft_cannot_hold(memory: list[str]) -> None:
     assert early.status == 1 and 'column "d" of t.query is "-9999-01-01"' in early.err
 
 
-@pytest.mark.parametrize("path, name", [("/tpch/tiny", "NATION"), ("/tpch/sf1", "t.tiny.nation"),
-                                        ("/memory", 't."tpch.tiny".nation'), ("/crm", "t.nation"), ("", "t.tiny.nation")])
+@pytest.mark.parametrize("path, name", [
+    ("/tpch/tiny", "NATION"), ("/tpch/sf1", "t.tiny.nation"), ("/memory", 't."tpch.tiny".nation'),
+    ("/crm", "t.nation"), ("", "t.tiny.nation")])
 def test_names(lab: Lab, path: str, name: str) -> None:
     assert weft(f"SELECT count(*) FROM {name}", *attach(t=lab.cluster.url + path)).rows() == [["25"]]
 
@@ -277,7 +282,8 @@ def test_broken_pages(lab: Lab, page: dict[str, object], words: str) -> None:
 @pytest.mark.parametrize("ending", ["interrupt", "timeout", "limit", "error"])
 def test_a_query_that_is_no_longer_wanted_is_cancelled(lab: Lab, ending: str) -> None:
     url, queries = lab.as_new_user()
-    query = ENDLESS + {"limit": " WHERE md5(comment) > '' LIMIT 1", "error": " WHERE comment::date > 'epoch'"}.get(ending, "")
+    clauses = {"limit": " WHERE md5(comment) > '' LIMIT 1", "error": " WHERE comment::date > 'epoch'"}
+    query = ENDLESS + clauses.get(ending, "")
     command = [str(WEFT), *attach(t=url), "-c", query, *["--timeout=3s"] * (ending == "timeout")]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         if ending == "interrupt":

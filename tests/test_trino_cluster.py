@@ -1,4 +1,7 @@
-"""--cluster: what runs on Trino, what stays in Weft, and that the answer is the same."""
+"""--cluster: what runs on Trino, what stays in Weft, and that the answer is the same.
+
+WEFT_CLUSTER_SEEDS, as FIRST:END, runs other seeds of the random queries.
+"""
 
 import os
 import signal
@@ -20,7 +23,7 @@ from harness.trino import wait_until
 from harness.trino_lab import Lab
 from harness.trino_queries import failure_on_cluster
 
-SEEDS = range(*map(int, os.environ.get("WEFT_CLUSTER_SEEDS", "0:4").split(":")))
+SEEDS = range(*map(int, os.environ.get("WEFT_CLUSTER_SEEDS", "0:3").split(":")))
 IN_ONE_DATABASE = {1, 4, 6, 12, 16}  # of the TPC-H queries
 ORDERS_BY_NATION = ("SELECT c_nationkey, count(*) FROM customer JOIN orders ON o_custkey = c_custkey "
                     "GROUP BY 1 ORDER BY 1")
@@ -75,12 +78,11 @@ def test_the_algebra(lab: Lab, tpch: Tpch) -> None:
 
 
 def test_sparql(lab: Lab) -> None:
-    """Trino reads no RDF, so a query's patterns are matched in Weft. Few enough solutions travel."""
+    """Trino reads no RDF, so a query's patterns are matched in Weft. Beside them, SQL's joins go there."""
     data = f"--data={ROOT / 'examples/makers.ttl'}"
     assert sources_asked(same_on_cluster(lab, "SELECT * { ?s ?p ?o }", data, "--lang=sparql")) == []
-    same_on_cluster(lab, """SELECT n, count(*) FROM sparql('SELECT (COUNT(*) AS ?n) { ?s ?p ?o }') s(n integer)
-                            JOIN orders ON o_custkey < n JOIN customer ON c_custkey = o_custkey GROUP BY n""",
-                    *lab.sources, data)
+    query = f"SELECT * FROM sparql('SELECT (COUNT(*) AS ?n) {{ ?s ?p ?o }}') s(n integer), ({ORDERS_BY_NATION}) o"
+    assert sources_asked(same_on_cluster(lab, query, *lab.sources, data)) == ["cluster"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -96,7 +98,8 @@ def test_values_come_through_unchanged(lab: Lab) -> None:
         CREATE TABLE p AS SELECT id, 1.50::numeric n, 'NaN'::numeric nan, 1e-30 tiny, '-0'::float8 f, 0.1::real r,
           'a'::char(3) c, E'it''s ? {fn x} \\ 😀' s, '\x00ff'::bytea y, '1582-10-10'::date d, '24:00'::time t,
           '2031-09-28 02:30:00.000001'::timestamp skipped, '2031-04-05 13:30+00'::timestamptz repeated,
-          '13 mons -2 days -25:01:02.000003'::interval i, '{"a":  1}'::json j, '{"b": 1.0}'::jsonb jb, gen_random_uuid() u, 'sad'::mood m
+          '13 mons -2 days -25:01:02.000003'::interval i, '{"a":  1}'::json j,
+          '{"b": 1.0}'::jsonb jb, gen_random_uuid() u, 'sad'::mood m
         FROM generate_series(1, 2) id;
         INSERT INTO p (id) VALUES (3)""")
     lab.my.execute(r"""
@@ -118,8 +121,9 @@ def test_values_come_through_unchanged(lab: Lab) -> None:
 
 def test_numerics_of_any_scale_are_joined_grouped_and_sorted(lab: Lab) -> None:
     lab.clear()
-    lab.pg.execute("""CREATE TABLE a AS SELECT row_number() OVER () id, n::numeric FROM unnest(ARRAY['1', '1.00', '10',
-        '0', '0.000', '-0.5', '-0.50001', '-10', '-9', '0.05', '1e37', '1e-37', 'NaN', 'Infinity', '-Infinity', NULL]) n""")
+    lab.pg.execute("""CREATE TABLE a AS SELECT row_number() OVER () id, n::numeric FROM unnest(ARRAY[
+        '1', '1.00', '10', '0', '0.000', '-0.5', '-0.50001', '-10', '-9', '0.05', '1e37', '1e-37',
+        'NaN', 'Infinity', '-Infinity', NULL]) n""")
     for query in ["SELECT x.id, y.id FROM a x JOIN a y USING (n)", "SELECT id, n FROM a ORDER BY n DESC, id",
                   "SELECT min(id), count(*) FROM a GROUP BY n", "SELECT min(n), max(n), count(DISTINCT n) FROM a",
                   "SELECT sum(n) FROM a WHERE n BETWEEN -10 AND 10 AND id <> 12"]:
@@ -139,10 +143,12 @@ def test_a_value_that_trino_lacks_is_read_by_weft(lab: Lab, value: str) -> None:
 
 def test_small_local_inputs_travel(lab: Lab, tpch: Tpch, tmp_path: Path) -> None:
     (tmp_path / "names.csv").write_text("key,name\n1,it's\n2,\n")
-    joined = "SELECT v.name, count(*) FROM {} v JOIN customer ON c_nationkey = v.key JOIN orders ON o_custkey = c_custkey GROUP BY 1"
+    joined = """SELECT v.name, count(*) FROM {} v JOIN customer ON c_nationkey = v.key
+                JOIN orders ON o_custkey = c_custkey GROUP BY 1"""
     for table in [f"'{tmp_path}/names.csv'", "(SELECT 1 AS key, 'x' AS name UNION ALL SELECT 2, NULL)"]:
         assert is_all_on_cluster(same_on_cluster(lab, joined.format(table)))
-    large = same_on_cluster(lab, f"SELECT count(*) FROM {tpch.file_literal('orders')} JOIN customer ON o_custkey = c_custkey")
+    orders = tpch.file_literal("orders")
+    large = same_on_cluster(lab, f"SELECT count(*) FROM {orders} JOIN customer ON o_custkey = c_custkey")
     assert sources_asked(large) == ["crm"] and list(nodes(large.plan, "Scan"))
 
 

@@ -106,7 +106,8 @@ class Cluster:
         for stage in stages:
             stages += stage["subStages"]
             for task in stage["tasks"]:
-                for operator in (each for pipeline in task["stats"]["pipelines"] for each in pipeline["operatorSummaries"]):
+                pipelines = task["stats"]["pipelines"]
+                for operator in (each for pipeline in pipelines for each in pipeline["operatorSummaries"]):
                     if "Join" in operator["operatorType"] or operator["operatorType"] == "HashBuilderOperator":
                         rows[task["taskStatus"]["nodeId"]] += operator["inputPositions"]
         return rows
@@ -154,14 +155,15 @@ def configure(folder: Path, port: int, cluster: Cluster) -> None:
     (folder / "plugins").mkdir(parents=True)
     for plugin in PLUGINS:
         (folder / "plugins" / plugin).symlink_to(TRINO / "opt/trino-server/plugin" / plugin)
-    config = {"coordinator": "false", "http-server.http.port": port, "http-server.log.enabled": "false",
-              "discovery.uri": f"http://127.0.0.1:{cluster.port}", "plugin.dir": folder / "plugins",
-              "query.max-memory-per-node": f"{setup.heap_mb * 6 // 10}MB", **setup.config}
+    config: dict[str, object] = {
+        "coordinator": "false", "http-server.http.port": port, "http-server.log.enabled": "false",
+        "discovery.uri": f"http://127.0.0.1:{cluster.port}", "plugin.dir": folder / "plugins",
+        "query.max-memory-per-node": f"{setup.heap_mb * 6 // 10}MB", **setup.config}
     files: dict[str, Properties | str] = {f"catalog/{name}": each for name, each in setup.catalogs.items()}
     if port == cluster.port:
         config |= {"coordinator": "true", "node-scheduler.include-coordinator": str(setup.workers == 0).lower(),
                    **setup.coordinator_config}
-        files |= setup.coordinator_files
+        files.update(setup.coordinator_files)
     files |= {"config": config, "node": {**NODE, "node.id": folder.name}, "catalog/tpch": {"connector.name": "tpch"}}
     for name, properties in files.items():
         write_properties(folder / f"etc/{name}.properties", properties)
