@@ -161,8 +161,8 @@ def configure(folder: Path, port: int, cluster: Cluster) -> None:
         "query.max-memory-per-node": f"{setup.heap_mb * 6 // 10}MB", **setup.config}
     files: dict[str, Properties | str] = {f"catalog/{name}": each for name, each in setup.catalogs.items()}
     if port == cluster.port:
-        config |= {"coordinator": "true", "node-scheduler.include-coordinator": str(setup.workers == 0).lower(),
-                   **setup.coordinator_config}
+        config |= {"coordinator": "true", "node-scheduler.include-coordinator": str(setup.workers == 0).lower()}
+        config.update(setup.coordinator_config)
         files.update(setup.coordinator_files)
     files |= {"config": config, "node": {**NODE, "node.id": folder.name}, "catalog/tpch": {"connector.name": "tpch"}}
     for name, properties in files.items():
