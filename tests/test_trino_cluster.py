@@ -73,8 +73,10 @@ def test_tpch(lab: Lab, tpch: Tpch, number: int) -> None:
 
 
 def test_the_algebra(lab: Lab, tpch: Tpch) -> None:
-    for query in tpch.algebra.values():
-        assert sources_asked(same_on_cluster(lab, query, *lab.tpch.sources, "--lang=algebra")) == ["cluster"]
+    """The first reads one database, and leaves Weft work that Trino could not do."""
+    for number, query in tpch.algebra.items():
+        asked = sources_asked(same_on_cluster(lab, query, *lab.tpch.sources, "--lang=algebra"))
+        assert asked == ["sales" if number == 1 else "cluster"]
 
 
 def test_sparql(lab: Lab) -> None:
@@ -148,7 +150,7 @@ def test_small_local_inputs_travel(lab: Lab, tpch: Tpch, tmp_path: Path) -> None
     for table in [f"'{tmp_path}/names.csv'", "(SELECT 1 AS key, 'x' AS name UNION ALL SELECT 2, NULL)"]:
         assert is_all_on_cluster(same_on_cluster(lab, joined.format(table)))
     orders = tpch.file_literal("orders")
-    large = same_on_cluster(lab, f"SELECT count(*) FROM {orders} JOIN customer ON o_custkey = c_custkey")
+    large = same_on_cluster(lab, f"SELECT o_orderkey, c_name FROM {orders} JOIN customer ON o_custkey = c_custkey")
     assert sources_asked(large) == ["crm"] and list(nodes(large.plan, "Scan"))
 
 

@@ -36,8 +36,9 @@ std::string digits_of(Text value, Text more = "") {
 
 std::string with_point(Text digits, Text scale) {
   return let_both(digits, scale,
-                  fmt::format("if(a < 0, '-', '') || if(length({0}) > b, substr({0}, 1, length({0}) - b), '0') || "
-                              "if(b > 0, '.' || substr(rpad('', b, '0') || {0}, -b), '')",
+                  fmt::format("if(a IS NOT NULL, if(a < 0, '-', '') || "
+                              "if(length({0}) > b, substr({0}, 1, length({0}) - b), '0') || "
+                              "if(b > 0, '.' || substr(rpad('', b, '0') || {0}, -b), ''))",
                               "CAST(abs(a) AS varchar)"));
 }
 
