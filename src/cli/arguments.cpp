@@ -155,8 +155,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   };
   repeatable("--attach", sources, "NAME=URL",
              "A source: postgresql://..., mysql://..., trino://..., sqlite:PATH, odbc:..., sparql+https://..., "
-             "tpf+https://..., "
-             "brtpf+https://..., a file or a folder");
+             "tpf+https://..., brtpf+https://..., a file or a folder");
   repeatable("--catalog", arguments.catalogs, "FILE",
              "Sources, sharded tables and views: a TOML file, a .relix file, or a folder of those");
   repeatable("--federation", arguments.federations, "FILE", "RDF members, in HeFQUIN's vocabulary");

@@ -82,8 +82,7 @@ std::unique_ptr<Source> make_source(std::string name, std::string address) {
               scheme_end == std::string::npos ? "" : ", " + abbreviate(address.substr(0, scheme_end + 3)))
       .hint(
           "a source is postgresql://..., mysql://..., mongodb://..., trino://..., sqlite:PATH, odbc:..., "
-          "sparql+https://..., "
-          "tpf+https://..., s3://..., a data file or a folder");
+          "sparql+https://..., tpf+https://..., s3://..., a data file or a folder");
 }
 
 }  // namespace weft
