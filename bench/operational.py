@@ -1,16 +1,15 @@
 """Short queries over the three servers: their times in one Weft process, and what they ask of the network."""
 
-import json
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from compare import Case, Contender, Rows, Sample, print_row
 from harness.paths import SHARED, WEFT
-from harness.process import Run, measured, weft
+from harness.plans import outcome_of
+from harness.process import Run, measured
 from harness.proxy import proxy
 from harness.script import MARKER_OUTPUT, MARKERS
 from harness.tpc import same_row
@@ -57,11 +56,6 @@ def weft_script(cases: Sequence[Case], options: Sequence[str], runs: int) -> Con
     return Contender("Weft", lambda query: samples[query].pop(0))
 
 
-def rows_moved(node: Any) -> int:
-    own: int = node.get("rows", 0) if node["op"] == "Request" else 0
-    return own + sum(map(rows_moved, node.get("children", [])))
-
-
 def times_at_distance(cases: Sequence[Case], layout: ThreeServers, options: Sequence[str], runs: int,
                       round_trip: float) -> list[float]:
     with ExitStack() as stack:
@@ -77,5 +71,5 @@ def print_traffic(cases: Sequence[Case], layout: ThreeServers, options: Sequence
     print_row(["query", "rows moved", "round trips"])
     print_row(["--:"] * 3)
     for case, quick, slow in zip(cases, near, far):
-        plan = json.loads(weft(case.query, "--analyze", "--format=json", *layout.sources, *options).checked())["plan"]
-        print_row([case.name, f"{rows_moved(plan):,}", f"{(slow - quick) / ROUND_TRIP:.1f}"])
+        moved = outcome_of(case.query, *layout.sources, *options).moved
+        print_row([case.name, f"{moved:,}", f"{(slow - quick) / ROUND_TRIP:.1f}"])

@@ -139,14 +139,7 @@ def try_federated_seed(pg: postgres.Database, my: mariadb.Database, homes: Seque
         federation = Federation(*own_databases(pg, my), Path(folder, "lite.db"), dice.choice(ZONES))
         federation.load(tables)
         drawn = list(islice(draw(Queries(dice, vocabulary), tables, federation, report), QUERIES))
-        queries = [str(tree) for tree, _ in drawn]
-        by_mode = [federation.run(queries, mode) for mode in MODES]
-        failures = []
-        for (tree, oracle), query, *runs in zip(drawn, queries, *by_mode, strict=True):
-            failed = [(tree, mode, oracle, run) for mode, run in zip(MODES, runs) if difference(query, oracle, run)]
-            report.counts.update(compared=1, with_rows=has_rows(oracle.out), failed=bool(failed))
-            failures += failed[:1]
-        if failures:
-            tree, mode, oracle, run = min(failures, key=lambda failure: len(str(failure[0])))
+        if failure := report.compare(drawn, MODES, federation.run, difference):
+            tree, mode, oracle, run = failure
             report.failure = federation.explain(Case(tables, tree), mode, oracle, run)
     return report

@@ -144,14 +144,8 @@ def try_sharded_seed(pg: postgres.Database, my: mariadb.Database, seed: int) -> 
             report.failure = f"The check of a right layout fails:\n{cluster.catalog.read_text()}{check.out}{check.err}"
             return report
         drawn = list(islice(draw(Queries(dice), cluster), QUERIES))
-        queries = [str(tree) for tree, _ in drawn]
-        failures = []
-        for (tree, oracle), query, *runs in zip(drawn, queries, *(cluster.sharded(queries, mode) for mode in modes),
-                                                strict=True):
-            failed = [(tree, mode, oracle, run) for mode, run in zip(modes, runs) if fault(query, oracle.out, run)]
-            report.counts.update(compared=1, with_rows=has_rows(oracle.out), failed=bool(failed))
-            failures += failed[:1]
-        if failures:
-            tree, mode, oracle, run = min(failures, key=lambda failure: len(str(failure[0])))
+        if failure := report.compare(drawn, modes, cluster.sharded,
+                                     lambda query, oracle, run: fault(query, oracle.out, run)):
+            tree, mode, oracle, run = failure
             report.failure = cluster.explain(Case(tables, tree), mode, oracle, run)
     return report

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
@@ -113,6 +113,18 @@ class Trial:
 class Report:
     counts: Counter[str] = field(default_factory=Counter)
     failure: str = ""
+
+    def compare(self, drawn: Sequence[tuple[Node, Run]], modes: Sequence[list[str]],
+                run_all: Callable[[Sequence[str], list[str]], Iterator[Run]],
+                differs: Callable[[str, Run, Run], str | None]) -> tuple[Node, list[str], Run, Run] | None:
+        """Counts queries against their oracle's runs. Gives the shortest that differs, its mode, and both runs."""
+        queries, failures = [str(tree) for tree, _ in drawn], []
+        for (tree, oracle), query, *runs in zip(drawn, queries, *(run_all(queries, mode) for mode in modes),
+                                                strict=True):
+            failed = [(tree, mode, oracle, run) for mode, run in zip(modes, runs) if differs(query, oracle, run)]
+            self.counts.update(compared=1, with_rows=has_rows(oracle.out), failed=bool(failed))
+            failures += failed[:1]
+        return min(failures, key=lambda failure: len(str(failure[0]))) if failures else None
 
 
 @cache
