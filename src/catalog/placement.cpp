@@ -25,21 +25,9 @@ ShardSet& ShardSet::operator|=(const ShardSet& other) {
   return *this;
 }
 
-namespace {
-
-/// Null if there is no such cast, or if it fails.
-ColumnPtr cast(const ColumnPtr& values, const Type& type) {
-  if (!values || values->type() == type) return values;
-  Column out(type);
-  const bool works = find_cast(values->type(), type).kernel && cast_column(values, out) == Fault::None;
-  return works ? share(std::move(out)) : nullptr;
-}
-
-}  // namespace
-
 ColumnPtr exactly_as(const ColumnPtr& values, const Type& type) {
-  const ColumnPtr there = cast(values, type);
-  const ColumnPtr back = cast(there, values->type());
+  const ColumnPtr there = try_cast(values, type);
+  const ColumnPtr back = there ? try_cast(there, values->type()) : nullptr;
   for (size_t row = 0; back && back != values && row < values->size(); ++row) {
     if (compare_rows(*values, row, *back, row) != 0) return nullptr;
   }
@@ -49,7 +37,7 @@ ColumnPtr exactly_as(const ColumnPtr& values, const Type& type) {
 std::optional<Placement> Placement::widened(const Type& first_key) const {
   if (is_modulo() || !is_monotonic_cast(bounds_[0]->type(), first_key)) return std::nullopt;
   std::vector<ColumnPtr> bounds = bounds_;
-  bounds[0] = cast(bounds[0], first_key);
+  bounds[0] = try_cast(bounds[0], first_key);
   return bounds[0] ? std::optional(by_bounds(std::move(bounds))) : std::nullopt;
 }
 

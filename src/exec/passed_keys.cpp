@@ -50,11 +50,6 @@ ColumnPtr least_and_greatest(const ColumnPtr& column, size_t size) {
   return share(Column::gather(column, ends.value()));
 }
 
-ColumnPtr try_cast(const ColumnPtr& values, const Type& type) {
-  Column converted(type);
-  return cast_column(values, converted) == Fault::None ? share(std::move(converted)) : nullptr;
-}
-
 /// A key that does not fit the type equals no value of it.
 Columns converted(Columns keys, const std::vector<Type>& types) {
   for (size_t i = 0; i < keys.size(); ++i) {

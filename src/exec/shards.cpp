@@ -3,10 +3,9 @@
 
 #include <deque>
 
-#include "catalog/source.hpp"
 #include "exec/operators.hpp"
 #include "exec/ordered_queue.hpp"
-#include "logical/properties.hpp"
+#include "optimizer/offers.hpp"
 
 namespace weft {
 namespace {
@@ -187,11 +186,6 @@ class Merging final : public SharedRowSource {
   std::vector<size_t> drained_;  // the inputs whose next batch is needed before any row can follow
   std::deque<OrderedQueue> queues_;
 };
-
-bool asks_a_server(const Plan& plan) {
-  return any_node(plan,
-                  [](const Plan& node) { return node.kind == PlanKind::Fetch && node.to<Fetch>().request->is_remote; });
-}
 
 }  // namespace
 

@@ -218,6 +218,13 @@ Fault cast_column(const ColumnPtr& from, Column& out) {
   return find_cast(from->type(), out.type()).kernel(call);
 }
 
+ColumnPtr try_cast(const ColumnPtr& values, const Type& type) {
+  if (values->type() == type) return values;
+  Column out(type);
+  const bool works = find_cast(values->type(), type).kernel && cast_column(values, out) == Fault::None;
+  return works ? share(std::move(out)) : nullptr;
+}
+
 bool is_lossless_cast(const Type& from, const Type& to) {
   if (from.is_integer() && to.is_integer()) return from.id() <= to.id();
   if (from.is_fixed_point() && to.id() == TypeId::Decimal) {

@@ -9,6 +9,8 @@ KernelInfo find_cast(const Type& from, const Type& to);
 
 /// Casts a whole column. After a fault, `out` is of no use.
 Fault cast_column(const ColumnPtr& from, Column& out);
+/// The same, but null if there is no such cast or if it fails.
+ColumnPtr try_cast(const ColumnPtr& values, const Type& type);
 
 /// Whether the cast never fails, keeps the order of values, and keeps unequal values apart.
 bool is_lossless_cast(const Type& from, const Type& to);

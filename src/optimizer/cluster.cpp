@@ -11,10 +11,6 @@ namespace {
 
 bool is_request(const Plan& plan) { return plan.kind == PlanKind::Fetch && plan.to<Fetch>().request->is_remote; }
 
-bool has_request(const Plan& plan) {
-  return any_node(plan, [](const Plan& node) { return is_request(node); });
-}
-
 /// Whether it does more than pick from the rows of one request.
 bool has_work(const Plan& plan) {
   return any_node(plan, [](const Plan& node) {
@@ -115,7 +111,7 @@ class ClusterPlanner {
 
   /// A last projection spares no row. Where Weft has to work on a request's rows, it gets them sooner by itself.
   bool is_worth_offering(const Plan& plan) const {
-    return plan.kind != PlanKind::Project && has_request(plan) && (is_one_request_ || has_work(plan));
+    return plan.kind != PlanKind::Project && asks_a_server(plan) && (is_one_request_ || has_work(plan));
   }
 
   /// For a request that Weft makes itself.

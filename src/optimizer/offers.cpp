@@ -1,6 +1,17 @@
 #include "optimizer/offers.hpp"
 
+#include "logical/properties.hpp"
+
 namespace weft {
+
+bool has_request(const Plan& plan, FunctionRef<bool(const Request&)> test) {
+  return any_node(plan,
+                  [&](const Plan& node) { return node.kind == PlanKind::Fetch && test(*node.to<Fetch>().request); });
+}
+
+bool asks_a_server(const Plan& plan) {
+  return has_request(plan, [](const Request& request) { return request.is_remote; });
+}
 
 const Plan* as_fetch(const Plan* plan, const Translation& translation, std::vector<Refusal> refusals,
                      PlanFactory& make) {

@@ -7,6 +7,10 @@
 // What offering subtrees to a source has in common with offering them to a cluster.
 namespace weft {
 
+/// Whether the test holds for any of the plan's requests.
+bool has_request(const Plan& plan, FunctionRef<bool(const Request&)> test);
+bool asks_a_server(const Plan& plan);
+
 /// What takes the place of a subtree that has been accepted.
 const Plan* as_fetch(const Plan* plan, const Translation& translation, std::vector<Refusal> refusals,
                      PlanFactory& make);

@@ -4,6 +4,7 @@
 #include "logical/properties.hpp"
 #include "optimizer/inputs.hpp"
 #include "optimizer/key_trace.hpp"
+#include "optimizer/offers.hpp"
 
 namespace weft {
 namespace {
@@ -202,11 +203,6 @@ class Router {
   bool is_built_;               // the driver, whose keys are then computed anyway
   const Properties* driven_ = nullptr;
 };
-
-bool has_request(const Plan& plan, FunctionRef<bool(const Request&)> test) {
-  return any_node(plan,
-                  [&](const Plan& node) { return node.kind == PlanKind::Fetch && test(*node.to<Fetch>().request); });
-}
 
 /// The side that is built runs first anyway. The other has to be held in memory for its keys.
 /// `narrowed_to` is the size of the side whose keys already narrow some of this join's requests.

@@ -110,7 +110,7 @@ std::string SqlRequest::describe(const Output& output) const {
 
 Error SqlRequest::placed(const Error& failure) const {
   const bool divides = failure.kind() == ErrorKind::DivisionByZero;
-  if (!divides && failure.kind() != ErrorKind::Overflow && failure.kind() != ErrorKind::InvalidValue) return failure;
+  if (!is_fault(failure.kind())) return failure;
   uint32_t start = UINT32_MAX;
   uint32_t end = 0;
   for (const Expr* call : failing_calls) {
