@@ -16,6 +16,9 @@ option(WEFT_FUZZ "Build the libFuzzer targets, with both sanitizers; needs clang
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers -Werror=switch)
 # A fused multiply-add rounds once, so answers would depend on whether the processor has one.
 add_compile_options(-ffp-contract=off)
+# The program and the shared library are linked from the same objects, and nothing in them is meant to be replaced.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition -fvisibility-inlines-hidden)
 if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -107,6 +110,8 @@ weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
 weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql frontend/sql
   sources/files sources/fragments sources/http sources/mongodb sources/mysql sources/odbc sources/postgres sources/sqlite
   sources/trino)
+weft_layer(server/core DEPENDS engine LINKS nettle)
+weft_layer(server DEPENDS server/core)
 
 # At -O2, GCC turns hardly any loop into vector instructions.
 if(NOT WEFT_FUZZ)
@@ -119,7 +124,7 @@ endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft PRIVATE weft_engine)
+target_link_libraries(weft PRIVATE weft_server)
 if(NOT WEFT_SANITIZE)
   target_link_libraries(weft PRIVATE mimalloc) # which replaces malloc
   set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_MIMALLOC)

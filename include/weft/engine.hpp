@@ -12,6 +12,8 @@
 
 namespace weft {
 
+class Session;
+
 /// Where a script's results go. The calls come one at a time, on a thread of the engine's. One that throws ends
 /// the script. Any may be left empty.
 struct Output {
@@ -29,6 +31,11 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
+
+  /// A further engine that starts with all that this one has, and can run queries at the same time. From then on its
+  /// settings and temporary objects are its own, while connections and what is known of the sources stay shared.
+  /// It must be destroyed before this one. Several threads may call this at once.
+  std::unique_ptr<Engine> session();
 
   /// `address` is a URL, a data file or a folder. This connects to nothing.
   void attach(std::string_view name, std::string_view address);
@@ -71,7 +78,10 @@ class Engine {
   std::optional<Progress> progress() const;
 
  private:
-  class Impl;
+  struct Impl;
+  friend Session& session_of(Engine& engine);
+  explicit Engine(std::unique_ptr<Impl> impl);
+
   std::unique_ptr<Impl> impl_;
 };
 

@@ -39,6 +39,7 @@ enum class ErrorKind : uint8_t {
   StartOver,
   Environment,
   Assertion,
+  Forbidden,
 };
 
 /// A stretch of the query's text, in bytes. An empty span points nowhere.
@@ -56,6 +57,9 @@ class Error : public std::exception {
   /// The kind as the report spells it, such as `unknown-column`.
   std::string_view code() const;
   const std::string& message() const { return message_; }
+  /// The lines that show its place, and what to do about it. Either may be empty.
+  std::string_view excerpt() const { return std::string_view(excerpt_).substr(excerpt_.empty() ? 0 : 1); }
+  const std::string& advice() const { return hint_; }
   Span span() const { return span_; }
   /// Whether it was found in the text of a statement, before that began to run.
   bool is_from_analysis() const { return is_from_analysis_; }

@@ -6,9 +6,7 @@
 #include "base/text.hpp"
 
 namespace weft {
-namespace {
 
-/// With a star for each character of a URL's password and of its parameters' values, any of which may be a secret.
 std::string with_stars_in_urls(std::string_view line) {
   std::string shown;
   const auto hide = [&](std::string_view secret) { shown.append(count_characters(secret), '*'); };
@@ -33,8 +31,6 @@ std::string with_stars_in_urls(std::string_view line) {
   }
   return shown += line;
 }
-
-}  // namespace
 
 Error::Error(ErrorKind kind, std::string message) : kind_(kind), message_(std::move(message)) { compose(); }
 
@@ -69,6 +65,7 @@ std::string_view Error::code() const {
     case ErrorKind::StartOver: return "start-over";
     case ErrorKind::Environment: return "environment";
     case ErrorKind::Assertion: return "assertion";
+    case ErrorKind::Forbidden: return "forbidden";
   }
   unreachable("error kind");
 }

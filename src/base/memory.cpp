@@ -50,12 +50,33 @@ void MemoryBudget::install(MemoryBudget* budget) { installed_budget = budget; }
 
 MemoryBudget* MemoryBudget::current() { return installed_budget; }
 
+MemoryBudget::Common::Common() {
+  while (installed_budget && installed_budget->whole_) install(installed_budget->whole_);
+}
+
+size_t MemoryBudget::unused() const {
+  const size_t own = limit() - std::min(limit(), used());
+  return whole_ ? std::min(own, whole_->unused()) : own;
+}
+
 void MemoryBudget::charge(size_t bytes) {
-  if (used_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= limit_) return;
-  refund(bytes);
-  throw error(ErrorKind::OutOfMemory, "the query needs more than its memory limit of {:g} MB",
-              static_cast<double>(limit_) / 1e6)
-      .hint("raise --memory-limit, or have the query keep fewer rows or columns");
+  for (MemoryBudget* each = this; each; each = each->whole_) {
+    if (each->used_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= each->limit()) continue;
+    refund(bytes, each->whole_);
+    const double megabytes = static_cast<double>(each->limit()) / 1e6;
+    if (each != this && !each->whole_) {
+      throw error(ErrorKind::OutOfMemory, "all queries together need more than their memory limit of {:g} MB",
+                  megabytes)
+          .hint("try again when fewer are running");
+    }
+    throw error(ErrorKind::OutOfMemory, "the query needs more than its memory limit of {:g} MB", megabytes)
+        .hint("raise --memory-limit, or have the query keep fewer rows or columns");
+  }
+}
+
+void MemoryBudget::refund(size_t bytes, const MemoryBudget* end) {
+  for (MemoryBudget* each = this; each != end; each = each->whole_)
+    each->used_.fetch_sub(bytes, std::memory_order_relaxed);
 }
 
 Allocation::Allocation(size_t bytes) : size_(bytes), budget_(installed_budget) {

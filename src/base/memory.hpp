@@ -16,10 +16,26 @@ class MemoryBudget {
  public:
   /// Starts at four fifths of what the machine or the container has.
   MemoryBudget();
+  /// A part of `whole`, to which all that it takes is charged too.
+  explicit MemoryBudget(MemoryBudget* whole) : limit_(whole->limit()), whole_(whole) {}
 
-  size_t limit() const { return limit_; }
-  void set_limit(size_t bytes) { limit_ = bytes; }
+  size_t limit() const { return limit_.load(std::memory_order_relaxed); }
+  void set_limit(size_t bytes) { limit_.store(bytes, std::memory_order_relaxed); }
   size_t used() const { return used_.load(std::memory_order_relaxed); }
+  /// What can still be taken, from it and from those that it is part of.
+  size_t unused() const;
+
+  /// While it lives, the thread's allocations are charged to the outermost budget. That is for what sessions share.
+  class Common {
+   public:
+    Common();
+    Common(const Common&) = delete;
+    Common& operator=(const Common&) = delete;
+    ~Common() { install(own_); }
+
+   private:
+    MemoryBudget* own_ = current();
+  };
 
   /// Charges the calling thread's allocations to `budget` from now on. It must outlive them.
   static void install(MemoryBudget* budget);
@@ -28,9 +44,11 @@ class MemoryBudget {
  private:
   friend class Allocation;
   void charge(size_t bytes);
-  void refund(size_t bytes) { used_.fetch_sub(bytes, std::memory_order_relaxed); }
+  /// Up to `end`, which gets nothing back.
+  void refund(size_t bytes, const MemoryBudget* end = nullptr);
 
-  size_t limit_;
+  std::atomic<size_t> limit_;
+  MemoryBudget* whole_ = nullptr;
   std::atomic<size_t> used_ = 0;
 };
 

@@ -8,12 +8,21 @@
 
 namespace weft {
 
+const Placeholders& Placeholders::withheld() {
+  static const Placeholders kWithheld;
+  return kWithheld;
+}
+
 void Placeholders::define(std::string name, std::string value) {
   const std::lock_guard lock(mutex_);
   defined_.insert_or_assign(std::move(name), std::move(value));
 }
 
 std::string Placeholders::value_of(const std::string& name, std::string_view source) const {
+  if (this == &withheld()) {
+    throw Error(ErrorKind::Forbidden, "the server does not let a client read its environment")
+        .hint("its operator can start it with --allow environment");
+  }
   if (const auto found = defined_.find(name); found != defined_.end()) return found->second;
   if (const char* value = std::getenv(name.c_str())) return value;
   throw error(ErrorKind::Environment, "source \"{}\" needs the environment variable {}, which is not set",

@@ -16,6 +16,9 @@ class Placeholders {
   /// Spells a value for its place, given the text before and after it.
   using Escape = FunctionRef<std::string(std::string_view before, std::string_view after, std::string_view value)>;
 
+  /// For declarations by someone who may see none of the values.
+  static const Placeholders& withheld();
+
   void define(std::string name, std::string value);
 
   /// `source` is named in the error for a placeholder without a value.

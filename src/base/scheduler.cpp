@@ -4,20 +4,26 @@
 #include <atomic>
 #include <utility>
 
+#include "base/error.hpp"
+
 namespace weft {
 
-Scheduler::Scheduler(size_t threads) {
-  try {
-    while (threads_.size() < threads) threads_.emplace_back(Stack::ForQueries, [this] { work(); });
-  } catch (...) {
-    stop();
-    throw;
-  }
+Scheduler::Scheduler(size_t threads) : most_threads_(threads) {
+  const std::lock_guard lock(mutex_);
+  add_thread();
 }
 
-Scheduler::~Scheduler() { stop(); }
+/// The caller holds the mutex.
+void Scheduler::add_thread() {
+  threads_.emplace_back(Stack::ForQueries, [this] {
+    MemoryBudget::install(budget_);
+    TimeZone::install(zone_);
+    work();
+  });
+  ++idle_;
+}
 
-void Scheduler::stop() {
+Scheduler::~Scheduler() {
   const std::lock_guard lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
@@ -32,17 +38,24 @@ void Scheduler::submit(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
   tasks_.push_back(std::move(task));
   changed_.notify_one();
+  if (tasks_.size() <= idle_ || threads_.size() == most_threads_) return;
+  try {
+    add_thread();
+  } catch (const Error&) {
+    return;  // those that there are will do the work
+  }
 }
 
 void Scheduler::work() {
-  while (true) {
-    std::unique_lock lock(mutex_);
+  for (std::unique_lock lock(mutex_);; ++idle_) {
     changed_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
     if (tasks_.empty()) return;
-    const std::function<void()> task = std::move(tasks_.front());
+    std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
+    --idle_;
     lock.unlock();
-    task();
+    std::exchange(task, nullptr)();
+    lock.lock();
   }
 }
 

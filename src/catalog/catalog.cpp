@@ -9,7 +9,7 @@
 namespace weft {
 namespace {
 
-const std::string& name_of(const std::unique_ptr<Source>& source) { return source->name(); }
+const std::string& name_of(const Source* source) { return source->name(); }
 
 /// What one source is asked for, and its answer.
 struct Lookup {
@@ -51,7 +51,25 @@ void Catalog::check_unused(const std::string& name) const {
 
 void Catalog::attach(std::unique_ptr<Source> source) {
   check_unused(source->name());
-  sources_.push_back(std::move(source));
+  sources_.push_back(attached_.emplace_back(std::move(source)).get());
+}
+
+void Catalog::inherit(const Catalog& origin) {
+  for (Source* source : origin.sources_) {
+    std::unique_ptr<Source> twin = source->twin();
+    if (twin) twin->set_attachment(source->attachment());
+    sources_.push_back(twin ? twins_.emplace_back(std::move(twin)).get() : source);
+  }
+  local_.inherit(origin.local_);
+  layouts_ = origin.layouts_;
+  access_ = origin.access_;
+}
+
+void Catalog::set_limits(const SourceLimits& limits, bool all) {
+  for (const auto& twin : twins_) twin->set_limits(limits);
+  for (const auto& source : attached_) {
+    if (all || !source->is_common()) source->set_limits(limits);
+  }
 }
 
 void Catalog::declare(Layout layout) {
@@ -60,8 +78,7 @@ void Catalog::declare(Layout layout) {
 }
 
 std::vector<Source*> Catalog::sources() {
-  std::vector<Source*> all;
-  for (const auto& source : sources_) all.push_back(source.get());
+  std::vector<Source*> all = sources_;
   all.push_back(&local_);
   return all;
 }
@@ -69,7 +86,7 @@ std::vector<Source*> Catalog::sources() {
 Source& Catalog::source_named(const Identifier& name) const {
   if (const auto* found = name.find(sources_, name_of)) return **found;
   std::vector<std::string> known;
-  for (const auto& source : sources_) known.push_back(source->name());
+  for (const Source* source : sources_) known.push_back(source->name());
   throw error(ErrorKind::UnknownTable, "there is no source \"{}\"", printable(name.text))
       .at(name.span)
       .hint(suggest(name.text, known));
@@ -77,7 +94,7 @@ Source& Catalog::source_named(const Identifier& name) const {
 
 Source* Catalog::source_of(TablePath path) const {
   const auto* named = path.size() > 1 ? path[0].find(sources_, name_of) : nullptr;
-  return named ? named->get() : nullptr;
+  return named ? *named : nullptr;
 }
 
 const Layout* Catalog::layout_of(TablePath path) const {
@@ -131,7 +148,7 @@ std::vector<TablePtr> Catalog::find_tables(std::span<const TablePath> paths, Can
 std::vector<TablePtr> Catalog::ask_sources(std::span<const Wanted> wanted, CancelToken& cancel) {
   std::vector<TablePtr> tables(wanted.size());
   std::vector<Lookup> lookups;
-  for (const auto& source : sources_) lookups.push_back({source.get()});
+  for (Source* source : sources_) lookups.push_back({source});
   for (size_t place = 0; place < wanted.size(); ++place) {
     const TablePath path = wanted[place].path;
     if (path.empty()) continue;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/access.hpp"
 #include "catalog/local_source.hpp"
 #include "catalog/sharded_table.hpp"
 
@@ -31,6 +32,8 @@ class Catalog {
  public:
   explicit Catalog(FileOpener& files) : files_(files) {}
 
+  /// Starts with all that another session has, which must outlive this one.
+  void inherit(const Catalog& origin);
   void attach(std::unique_ptr<Source> source);
   /// Throws if a source has this name.
   void check_unused(const std::string& name) const;
@@ -39,9 +42,14 @@ class Catalog {
   const std::vector<Layout>& layouts() const { return layouts_; }
   FileOpener& files() const { return files_; }
 
+  Access& access() { return access_; }
+
   LocalSource& local() { return local_; }
   /// The attached ones, and then the local one.
   std::vector<Source*> sources();
+
+  /// Those that are only its own, or with `all` also those that other sessions may use at once.
+  void set_limits(const SourceLimits& limits, bool all);
 
   /// An attached one.
   Source& source_named(const Identifier& name) const;
@@ -67,7 +75,10 @@ class Catalog {
 
   FileOpener& files_;
   LocalSource local_;
-  std::vector<std::unique_ptr<Source>> sources_;
+  Access access_;
+  std::vector<Source*> sources_;
+  std::vector<std::unique_ptr<Source>> attached_;  // here, and not inherited
+  std::vector<std::unique_ptr<Source>> twins_;
   std::vector<Layout> layouts_;
 };
 

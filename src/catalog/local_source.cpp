@@ -20,6 +20,28 @@ std::string_view LocalObject::name_of(Kind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+void LocalSource::inherit(const LocalSource& origin) {
+  objects_ = origin.objects_;
+  for (const auto& [name, object] : objects_) {
+    if (object.table) loans_.push_back(object.table->lend());
+  }
+}
+
+void LocalSource::trust_views() {
+  for (auto& [name, object] : objects_) object.is_trusted = true;
+}
+
+const std::shared_ptr<LocalTable>& LocalSource::own(const std::string& name) {
+  const std::shared_ptr<LocalTable>& table = objects_.at(name).table;
+  if (!table->is_lent()) return table;
+  const std::shared_ptr<LocalTable> lent = table;
+  const std::shared_ptr<LocalTable> copy = lent->copy(*this);
+  for (auto& [other, object] : objects_) {
+    if (object.table == lent) object.table = copy;
+  }
+  return table;
+}
+
 const LocalObject* LocalSource::find(std::span<const Identifier> path) const {
   if (path.size() > 2 || (path.size() == 2 && path[0].text != name())) return nullptr;
   if (const auto exact = objects_.find(path.back().text); exact != objects_.end()) return &exact->second;
@@ -46,8 +68,7 @@ void LocalSource::drop(std::set<std::string> names, bool cascades) {
     }
   }
   for (const std::string& name : names) {
-    const LocalObject& object = objects_.at(name);
-    if (object.kind == LocalObject::Kind::Index) object.table->drop_unique(name);
+    if (objects_.at(name).kind == LocalObject::Kind::Index) own(name)->drop_unique(name);
     objects_.erase(name);
   }
 }

@@ -19,20 +19,27 @@ struct LocalObject {
   std::string definition;             // the statement that made a view, which is bound anew for each use
   Schema columns;                     // of a view, when it was made
   std::set<std::string> reads;        // the other objects that it cannot be without
+  bool is_trusted = false;            // a view that may read what its reader may not
 
   static std::string_view name_of(Kind kind);
 };
 
-/// The tables, views and indexes that last as long as the engine does. They share one set of names.
+/// The tables, views and indexes that last as long as the session does. They share one set of names.
 class LocalSource final : public NearbySource {
  public:
   LocalSource() : NearbySource("public") {}
+
+  /// Starts with the objects of another session, which must outlive this one. Neither sees the other's changes.
+  void inherit(const LocalSource& origin);
+  void trust_views();
 
   const std::map<std::string, LocalObject>& objects() const { return objects_; }
   /// `path` is `name` or `public.name`. Null if there is no such object.
   const LocalObject* find(std::span<const Identifier> path) const;
   /// Takes the place of an object of the same name.
   void put(LocalObject object);
+  /// The table of this name, to be changed. One that another session reads is copied first.
+  const std::shared_ptr<LocalTable>& own(const std::string& name);
   /// Drops them all or none. Their indexes go too, and the views that read them if `cascades`.
   void drop(std::set<std::string> names, bool cascades);
 
@@ -43,6 +50,7 @@ class LocalSource final : public NearbySource {
 
  private:
   std::map<std::string, LocalObject> objects_;
+  std::vector<std::shared_ptr<const void>> loans_;
 };
 
 }  // namespace weft

@@ -38,6 +38,19 @@ Batch LocalTable::read(std::span<const size_t> columns) const {
   return rows;
 }
 
+Batch LocalTable::read_all() const {
+  std::vector<size_t> all(values_.size());
+  std::iota(all.begin(), all.end(), 0);
+  return read(all);
+}
+
+std::shared_ptr<LocalTable> LocalTable::copy(Source& source) const {
+  auto copy = std::make_shared<LocalTable>(source, name(), declarations_);
+  copy->insert(read_all());
+  for (const Unique& unique : uniques_) copy->add_unique(unique.name, unique.columns);
+  return copy;
+}
+
 void LocalTable::insert(const Batch& rows) {
   Column::check_size(size_ + rows.size);
   for (size_t i = 0; i < values_.size(); ++i) check_values(rows.columns[i], declarations_[i]);
@@ -103,10 +116,8 @@ KeyTable LocalTable::new_keys(const Unique& unique, const Batch& rows) const {
 void LocalTable::add_unique(std::string name, std::vector<size_t> columns) {
   std::vector<Type> types;
   for (const size_t column : columns) types.push_back(declarations_[column].type);
-  std::vector<size_t> all(values_.size());
-  std::iota(all.begin(), all.end(), 0);
   Unique unique{std::move(name), std::move(columns), KeyTable(types)};
-  unique.seen = new_keys(unique, read(all));
+  unique.seen = new_keys(unique, read_all());
   add_key(uniques_.emplace_back(std::move(unique)).columns);
 }
 

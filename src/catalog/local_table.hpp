@@ -35,6 +35,11 @@ class LocalTable final : public Table {
   void add_unique(std::string name, std::vector<size_t> columns);
   void drop_unique(const std::string& name);
 
+  /// As long as the result lives, another session may read the table, which must then not change.
+  std::shared_ptr<const void> lend() const { return loan_; }
+  bool is_lent() const { return loan_.use_count() > 1; }
+  std::shared_ptr<LocalTable> copy(Source& source) const;
+
   using Table::warn;
 
  private:
@@ -44,6 +49,7 @@ class LocalTable final : public Table {
     KeyTable seen;
   };
 
+  Batch read_all() const;
   void check_values(const Vector& values, const Declaration& column) const;
   /// The keys that the rows would add. Throws if one is taken.
   KeyTable new_keys(const Unique& unique, const Batch& rows) const;
@@ -53,6 +59,7 @@ class LocalTable final : public Table {
   size_t size_ = 0;
   uint64_t digest_ = 0;
   std::list<Unique> uniques_;
+  std::shared_ptr<const void> loan_ = std::make_shared<bool>();
 };
 
 }  // namespace weft

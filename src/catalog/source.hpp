@@ -162,6 +162,10 @@ class Source {
   const SourceProfile& profile() const { return profile_; }
   const Attachment& attachment() const { return attachment_; }
   void set_attachment(Attachment attachment) { attachment_ = std::move(attachment); }
+  /// What another session uses in its place, and which shares its connections and what it has learned. It does not
+  /// outlive this one. Null for a source that several sessions can use at once, as long as none sets its limits.
+  virtual std::unique_ptr<Source> twin() { return nullptr; }
+  bool is_common() { return !twin(); }
   /// It is called before each statement.
   virtual void set_limits(const SourceLimits& /*limits*/) {}
   /// Whether Weft is waiting for it, or reading from it. Any thread may ask.

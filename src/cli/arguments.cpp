@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/server_options.hpp"
 #include "types/iri.hpp"
 
 namespace weft::cli {
@@ -27,7 +28,8 @@ bool has_ending(const std::optional<std::string>& path, std::string_view ending)
 /// What the place of the output, and the endings of the files, say where no option does.
 std::vector<std::pair<std::string, std::string>> implied_settings(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> settings;
-  if (!arguments.output && isatty(STDOUT_FILENO) != 0) settings.emplace_back("format", "table");
+  if (arguments.server) settings.emplace_back("timeout", "15min");
+  if (!arguments.output && !arguments.server && isatty(STDOUT_FILENO) != 0) settings.emplace_back("format", "table");
   for (const auto& [ending, format] : {std::pair(".csv", "csv"),
                                        {".tsv", "tsv"},
                                        {".json", "json"},
@@ -67,7 +69,8 @@ bool is_algebra(const Arguments& arguments) {
 std::vector<std::string> words_of(int argc, const char* const* argv) {
   std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
   if (words.empty() || access(words.back().c_str(), F_OK) == 0) return words;
-  constexpr auto kCommands = std::to_array<std::string_view>({"check", "check-layout", "explain", "trino-catalogs"});
+  constexpr auto kCommands =
+      std::to_array<std::string_view>({"check", "check-layout", "explain", "serve", "trino-catalogs"});
   if (std::ranges::count(kCommands, words.back()) > 0) words.back().insert(0, "--");
   if (words.back() == "run") words.pop_back();
   return words;
@@ -212,6 +215,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   setting("query", "NAME", "Run only the algebra's query of this name or number");
   toggle("--all", "all", "true", "With ndjson: start each row with its query's name, as _query");
   app.add_flag("--timing", arguments.timing, "Print each statement's time on standard error");
+  ServerOptions server(app);
   app.set_version_flag("--version", "weft " WEFT_VERSION);
 
   try {
@@ -224,7 +228,9 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     throw Error(ErrorKind::Usage, printable(failure.what())).hint("weft --help lists the options");
   }
   algebra.finish();
+  arguments.server = server.finish();
   if (arguments.checks_layout || arguments.trino_catalogs) arguments.query = "";
+  if (arguments.server && !arguments.file && !arguments.query) arguments.query = "";
   if (!arguments.query && !arguments.file && isatty(STDIN_FILENO) != 0) return {.reply = app.help()};
 
   for (const std::string& source : sources) arguments.sources.push_back(split_source(source));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/inputs.hpp"
+#include "server/core/options.hpp"
 
 namespace weft::cli {
 
@@ -25,6 +26,7 @@ struct Arguments {
   std::optional<std::string> profile;
   std::optional<std::string> folder;
   std::optional<std::string> trino_catalogs;  // the folder to write them into, in place of running a script
+  std::optional<server::Options> server;      // which starts after the script
   bool tells_failures_apart = false;          // by their exit statuses
   bool checks_layout = false;                 // in place of running a script
   bool quiet = false;

@@ -12,6 +12,7 @@
 #include "cli/profiles.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/watcher.hpp"
+#include "server/serve.hpp"
 
 namespace weft::cli {
 namespace {
@@ -70,10 +71,11 @@ void run_script(Engine& engine, const std::string& script, const Arguments& argu
 }
 
 /// With small pages, a quarter of a short query's time goes to faults. Large ones can hold 50 MB more than is in use,
-/// which would matter under a limit. A federation's queries hold few rows, and lose more by clearing large pages.
+/// which would matter under a limit or in a server. A federation's queries hold few rows, and lose more by clearing
+/// large pages.
 void use_large_pages([[maybe_unused]] const Arguments& arguments) {
 #ifdef WEFT_MIMALLOC
-  if (!arguments.federations.empty()) return;
+  if (!arguments.federations.empty() || arguments.server) return;
   if (std::ranges::any_of(arguments.settings, [](const auto& each) { return each.first == "memory-limit"; })) return;
   mi_option_set_default(mi_option_large_os_pages, 1);
   mi_option_set_default(mi_option_eager_commit_delay, 0);
@@ -99,6 +101,11 @@ int run(const Arguments& arguments) {
   for (const auto& [graph, path] : arguments.graphs) engine.add_rdf(path, graph);
   engine.set_parameters({arguments.parameters.begin(), arguments.parameters.end()});
   const std::string script = read_script(arguments);
+  if (arguments.server) {
+    if (!script.empty()) run_script(engine, script, arguments, nullptr);
+    server::serve(engine, *arguments.server);
+    return 0;
+  }
 
   const Watcher watcher(engine, !arguments.output);
   std::optional<OutputFile> file;

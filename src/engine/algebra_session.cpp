@@ -33,8 +33,13 @@ void add_all_columns(BoundTable& table, const Attempt& attempt, PlanFactory& mak
 
 }  // namespace
 
-AlgebraSession::AlgebraSession(Catalog& catalog, const Placeholders& placeholders)
-    : catalog_(catalog), connections_(make_source, placeholders) {}
+AlgebraSession::AlgebraSession(Catalog& catalog, const Placeholders& placeholders, AlgebraSession* origin)
+    : catalog_(catalog),
+      connections_(make_source, placeholders, catalog.access(), origin ? &origin->connections_ : nullptr) {
+  if (!origin) return;
+  library_ = origin->library_;
+  parameters_ = origin->parameters_;
+}
 
 void AlgebraSession::change_library(FunctionRef<void(algebra::Library&)> change) {
   algebra::Library changed = library_;

@@ -18,7 +18,8 @@ class AlgebraSession {
     std::function<Query(const std::string&, PlanFactory&)> bind_sql;
   };
 
-  AlgebraSession(Catalog& catalog, const Placeholders& placeholders);
+  /// `origin` is that of the session from which this one is forked, or null.
+  AlgebraSession(Catalog& catalog, const Placeholders& placeholders, AlgebraSession* origin);
 
   /// Changes the catalogs and inputs wholly or not at all.
   void change_library(FunctionRef<void(algebra::Library&)> change);

@@ -1,93 +1,32 @@
 #include "engine/settings.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "engine/setting.hpp"
 #include "sources/trino/cluster.hpp"
 #include "types/calendar_text.hpp"
 #include "types/iri.hpp"
-#include "types/scalar_text.hpp"
 #include "types/zoned_time.hpp"
 
 namespace weft {
 namespace {
 
-struct Unit {
-  std::string_view name;
-  double size;
-};
+void set_time_zone(Settings& settings, Setting value) {
+  const std::optional<TimeZone> zone = parse_time_zone_setting(value.text());
+  if (!zone) throw value.invalid("a zone such as Europe/Oslo, or hours east of UTC");
+  settings.time_zone = *zone;
+}
 
-constexpr auto kByteUnits = std::to_array<Unit>({{"", 1},
-                                                 {"b", 1},
-                                                 {"kb", 1e3},
-                                                 {"mb", 1e6},
-                                                 {"gb", 1e9},
-                                                 {"tb", 1e12},
-                                                 {"k", 0x1p10},
-                                                 {"m", 0x1p20},
-                                                 {"g", 0x1p30},
-                                                 {"kib", 0x1p10},
-                                                 {"mib", 0x1p20},
-                                                 {"gib", 0x1p30},
-                                                 {"tib", 0x1p40}});
-constexpr auto kTimeUnits = std::to_array<Unit>({{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
-
-class Setting {
- public:
-  Setting(std::string_view name, std::string_view value) : name_(name), value_(value) {}
-
-  bool flag() const {
-    bool flag = false;
-    if (parse_boolean(value_, flag) != Fault::None) throw invalid("true or false");
-    return flag;
-  }
-
-  size_t count(int64_t most) const {
-    int64_t count = 0;
-    if (parse_integer(value_, count) != Fault::None || count < 1 || count > most)
-      throw invalid(fmt::format("a number from 1 to {}", most));
-    return static_cast<size_t>(count);
-  }
-
-  double quantity(std::span<const Unit> units, double most, std::string_view example) const {
-    const std::string_view digits(value_.begin(), std::ranges::find_if(value_, is_letter));
-    const auto unit = std::ranges::find(units, lower_case(value_.substr(digits.size())), &Unit::name);
-    double number = 0;
-    if (unit == units.end() || parse_float(digits, number) != Fault::None || number <= 0) throw invalid(example);
-    return std::min(number * unit->size, most);
-  }
-
-  std::chrono::duration<double> duration() const {
-    return std::chrono::duration<double>(quantity(kTimeUnits, 1e9, "a time such as 30s or 5min"));
-  }
-
-  size_t bytes() const { return static_cast<size_t>(quantity(kByteUnits, 1e18, "a size such as 500MB or 2GiB")); }
-
-  TimeZone zone() const {
-    if (const std::optional<TimeZone> zone = parse_time_zone_setting(value_)) return *zone;
-    throw invalid("a zone such as Europe/Oslo, or hours east of UTC");
-  }
-
-  std::string_view text() const { return value_; }
-
-  std::optional<JoinAlgorithm> join_method() const {
-    if (value_ == "hash") return JoinAlgorithm::Hash;
-    if (value_ == "merge") return JoinAlgorithm::Merge;
-    if (value_ == "nested-loop") return JoinAlgorithm::NestedLoop;
-    if (value_ != "auto") throw invalid("auto, hash, merge or nested-loop");
-    return std::nullopt;
-  }
-
-  Error invalid(std::string_view expected) const {
-    return error(ErrorKind::Usage, "{} takes {}, not \"{}\"", name_, expected, abbreviate(value_));
-  }
-
- private:
-  std::string_view name_;
-  std::string_view value_;
-};
+void set_join_method(Settings& settings, Setting value) {
+  constexpr auto kNames = std::to_array<std::string_view>({"auto", "hash", "merge", "nested-loop"});
+  constexpr auto kMethods = std::to_array<std::optional<JoinAlgorithm>>(
+      {std::nullopt, JoinAlgorithm::Hash, JoinAlgorithm::Merge, JoinAlgorithm::NestedLoop});
+  const auto* found = std::ranges::find(kNames, value.text());
+  if (found == kNames.end()) throw value.invalid("auto, hash, merge or nested-loop");
+  settings.join_method = kMethods[static_cast<size_t>(found - kNames.begin())];
+}
 
 void disable_rules(Settings& settings, Setting codes) {
   for (std::string_view rest = codes.text(); !rest.empty();) {
@@ -135,15 +74,45 @@ struct Setter {
   void (*set)(Settings&, Setting);
 };
 
+/// Those that a confined session may change. No other is harmless to the server and to other sessions.
+constexpr auto kOwnSettings = std::to_array<std::string_view>({"all",
+                                                               "analyze",
+                                                               "base",
+                                                               "check",
+                                                               "disable-rule",
+                                                               "explain",
+                                                               "format",
+                                                               "header",
+                                                               "join-method",
+                                                               "lang",
+                                                               "max-fixpoint-rounds",
+                                                               "max-materialized-rows",
+                                                               "max-processed-rows",
+                                                               "memory-limit",
+                                                               "now",
+                                                               "null",
+                                                               "optimize",
+                                                               "pushdown",
+                                                               "query",
+                                                               "spill-limit",
+                                                               "timeout",
+                                                               "timezone"});
+
+bool keeps_limits(const Settings& wanted, const Settings& given) {
+  const auto keeps = [](const auto& own, const auto& most) { return !most || (own && *own <= *most); };
+  const RowLimits& rows = wanted.row_limits;
+  return keeps(wanted.timeout, given.timeout) && keeps(wanted.memory_limit, given.memory_limit) &&
+         keeps(rows.processed, given.row_limits.processed) && keeps(rows.rounds, given.row_limits.rounds) &&
+         keeps(rows.materialized, given.row_limits.materialized) &&
+         keeps(rows.spilled_bytes, given.row_limits.spilled_bytes);
+}
+
 constexpr auto kSetters = std::to_array<Setter>({
     {"all", [](Settings& to, Setting value) { to.tags_queries = value.flag(); }},
     {"analyze", [](Settings& to, Setting value) { to.analyze = value.flag(); }},
     {"base", set_base},
     {"batch-rows", [](Settings& to, Setting value) { to.batch_rows = value.count(1 << 16); }},
-    {"cache",
-     [](Settings& to, Setting value) {
-       to.source_limits.cache_time = value.text() == "off" ? std::nullopt : std::optional(value.duration());
-     }},
+    {"cache", [](Settings& to, Setting value) { to.source_limits.cache_time = value.duration_or_off(); }},
     {"check", [](Settings& to, Setting value) { to.check = value.flag(); }},
     {"cluster", set_cluster},
     {"disable-rule", disable_rules},
@@ -152,7 +121,7 @@ constexpr auto kSetters = std::to_array<Setter>({
     {"fail-rows", [](Settings& to, Setting value) { to.fail_rows = value.flag(); }},
     {"format", [](Settings& to, Setting value) { to.format = parse_result_format(value.text()); }},
     {"header", [](Settings& to, Setting value) { to.header = value.flag(); }},
-    {"join-method", [](Settings& to, Setting value) { to.join_method = value.join_method(); }},
+    {"join-method", set_join_method},
     {"lang", set_language},
     {"max-connections", [](Settings& to, Setting value) { to.source_limits.connections = value.count(1000); }},
     {"max-fixpoint-rounds", [](Settings& to, Setting value) { to.row_limits.rounds = value.count(INT64_MAX); }},
@@ -171,8 +140,8 @@ constexpr auto kSetters = std::to_array<Setter>({
     {"spill-limit", [](Settings& to, Setting value) { to.row_limits.spilled_bytes = value.bytes(); }},
     {"stats", [](Settings& to, Setting value) { to.stats = value.text(); }},
     {"threads", [](Settings& to, Setting value) { to.threads = value.count(256); }},
-    {"timeout", [](Settings& to, Setting value) { to.timeout = value.duration(); }},
-    {"timezone", [](Settings& to, Setting value) { to.time_zone = value.zone(); }},
+    {"timeout", [](Settings& to, Setting value) { to.timeout = value.duration_or_off(); }},
+    {"timezone", set_time_zone},
     {"user-agent", set_user_agent},
 });
 
@@ -194,7 +163,12 @@ void SessionSettings::set(std::string_view name, std::string_view value) {
 
 void SessionSettings::override_with(const std::string& name, const std::optional<std::string>& value) {
   if (value) {
-    Settings().set(name, *value);
+    if (is_confined_ && std::ranges::count(kOwnSettings, setter_for(name).name) == 0)
+      throw error(ErrorKind::Forbidden, "only the server's operator can set {}", name);
+    Settings wanted = given_;
+    wanted.set(name, *value);
+    if (is_confined_ && !keeps_limits(wanted, given_))
+      throw error(ErrorKind::Forbidden, "a client can lower the server's {}, but not raise it", name);
     overrides_[name] = *value;
   } else if (name.empty()) {
     overrides_.clear();

@@ -58,10 +58,13 @@ class SessionSettings {
   void set(std::string_view name, std::string_view value);
   /// Without a value, goes back to what the engine was given. Without a name too, does so for every setting.
   void override_with(const std::string& name, const std::optional<std::string>& value);
+  /// From now on, an override can only tighten a limit, and cannot touch what reaches beyond the session.
+  void confine() { is_confined_ = true; }
 
  private:
   void combine();
 
+  bool is_confined_ = false;
   Settings given_;
   Settings current_;
   std::map<std::string, std::string, std::less<>> overrides_;

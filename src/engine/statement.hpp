@@ -3,11 +3,11 @@
 #include "base/placeholders.hpp"
 #include "catalog/cluster.hpp"
 #include "catalog/observed_rows.hpp"
+#include "engine/receiver.hpp"
 #include "engine/settings.hpp"
 #include "exec/pipeline.hpp"
 #include "frontend/scope/command.hpp"
 #include "logical/plan_factory.hpp"
-#include "weft/engine.hpp"
 
 namespace weft {
 
@@ -15,7 +15,7 @@ namespace weft {
 struct StatementContext {
   SessionSettings& settings;
   ExecContext exec;
-  const Output& output;
+  const Receiver& output;
   ObservedRows* observed;  // null without a stats file
   const Placeholders& placeholders;
   bool follows_output;  // an earlier statement of the script has written some
@@ -33,7 +33,6 @@ struct Attempt {
 
 /// Takes one statement from its binding to the last byte of its result. If a guessed type or a belief about a source
 /// turns out wrong before any of the result has been written, it binds the statement again and starts over.
-/// Returns the number of rows that it printed.
-uint64_t run_statement(FunctionRef<Command(const Attempt&)> bind, const StatementContext& context);
+Outcome run_statement(FunctionRef<Command(const Attempt&)> bind, const StatementContext& context);
 
 }  // namespace weft

@@ -44,7 +44,7 @@ size_t memory_allowance() {
   constexpr size_t kLeast = 256 << 10;  // with less, no step would get anywhere
   const MemoryBudget* budget = MemoryBudget::current();
   if (!budget) return SIZE_MAX;
-  return std::max(kLeast, (budget->limit() - std::min(budget->limit(), budget->used())) / 5 * 2);
+  return std::max(kLeast, budget->unused() / 5 * 2);
 }
 
 SpillFile::SpillFile(std::optional<uint64_t> limit)

@@ -93,6 +93,9 @@ const Expr* ExprFactory::cast(const Expr* value, const Type& type, Span span) {
         .at(span)
         .at(value->span);
   }
+  if (const auto listed = literal_types.find(value->value.get());
+      listed != literal_types.end() && listed->second == TypeId::Unknown)
+    listed->second = type;
   const Expr* converted = call_as(type, "$cast", {value}, span);
   if (!value->is_constant() || (converted->can_fail && value->type.id() != TypeId::Unknown)) return converted;
   return constant(evaluate_constant(*converted), value->span);

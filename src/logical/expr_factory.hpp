@@ -55,6 +55,9 @@ class ExprFactory {
   /// While a view is bound, its own text is not the query's, so all that is made points at its name.
   std::optional<Span> view_span;
 
+  /// A literal that is listed here, with no type yet, gets the one to which it is first cast.
+  std::unordered_map<const Column*, Type> literal_types;
+
   Arena& arena() { return arena_; }
 
  private:

@@ -174,6 +174,7 @@ std::unique_ptr<ResultWriter> make_result_writer(const ResultStyle& style, Resul
     case ResultFormat::Json: return std::make_unique<RowWriter>(json_rows(schema, true));
     case ResultFormat::Ndjson: return std::make_unique<RowWriter>(json_rows(schema, false));
     case ResultFormat::Markdown: return std::make_unique<RowWriter>(markdown_rows(schema));
+    case ResultFormat::Binary:
     case ResultFormat::Parquet: break;
   }
   unreachable("result format");

@@ -9,7 +9,7 @@
 
 namespace weft {
 
-/// `Dot` is for plans only. `Escaped` is the text format of PostgreSQL's COPY.
+/// `Dot` is for plans only. `Escaped` and `Binary` are the text and binary formats of PostgreSQL's COPY.
 enum class ResultFormat : uint8_t {
   Table,
   Csv,
@@ -23,7 +23,8 @@ enum class ResultFormat : uint8_t {
   Turtle,
   NTriples,
   Parquet,
-  Escaped
+  Escaped,
+  Binary
 };
 
 /// What a result's rows stand for: those of a table, the solutions of a graph pattern, one truth, or triples.

@@ -41,8 +41,19 @@ void Connections::check(const Definition& connection) {
     throw collation->invalid("takes exact or database");
 }
 
+const Access& Connections::access_for(const Definition& declaration) const {
+  static const Access kUnlimited;
+  return declaration.file->is_catalog ? kUnlimited : access_;
+}
+
+const Placeholders& Connections::placeholders_for(const Definition& declaration) const {
+  return access_for(declaration).allows(Permission::Environment) ? placeholders_ : Placeholders::withheld();
+}
+
 std::string Connections::path(std::string_view text, const Definition& declaration) const {
-  return beside(*declaration.file, expanded(text, declaration));
+  std::string path = beside(*declaration.file, expanded(text, declaration));
+  access_for(declaration).require_path(path, declaration.name.span);
+  return path;
 }
 
 std::string Connections::address_of(const Definition& declaration) const {
@@ -52,8 +63,9 @@ std::string Connections::address_of(const Definition& declaration) const {
     return field ? expanded(field->as_text(), declaration) : "";
   };
   try {
-    std::string address = address_for_jdbc(placeholders_.expand_address(url.as_text(), declaration.name.text),
-                                           optional("user"), optional("password"));
+    std::string address =
+        address_for_jdbc(placeholders_for(declaration).expand_address(url.as_text(), declaration.name.text),
+                         optional("user"), optional("password"));
     std::string_view file = address;
     return take_prefix(file, "sqlite:") ? "sqlite:" + beside(*declaration.file, std::string(file)) : address;
   } catch (const Error& failure) {
@@ -62,31 +74,43 @@ std::string Connections::address_of(const Definition& declaration) const {
 }
 
 Source& Connections::database(const Definition& declaration) {
+  // The options in a database's address can name files.
+  for (const Permission needed : {Permission::Urls, Permission::Files})
+    access_for(declaration).require(needed, declaration.name.span);
   const std::string address = address_of(declaration);
   // Sources that spell out the same address share it, so that their joins go there.
   const bool is_named = declaration.kind == Definition::Kind::Connection;
-  return kept(address + ' ' + (is_named ? declaration.name.text : ""),
+  return kept(declaration, address + ' ' + (is_named ? declaration.name.text : ""),
               [&] { return make_source_(declaration.name.text, address); });
 }
 
 Source& Connections::api(const Definition& declaration) {
+  access_for(declaration).require(Permission::Urls, declaration.name.span);
   const File& file = *declaration.file;
-  return kept(file.text.substr(declaration.span.offset - file.start, declaration.span.length), [&] {
-    return http::make_source(declaration.name.text, declaration.fields, declaration.heading, placeholders_);
+  return kept(declaration, file.text.substr(declaration.span.offset - file.start, declaration.span.length), [&] {
+    return http::make_source(declaration.name.text, declaration.fields, declaration.heading,
+                             placeholders_for(declaration));
   });
 }
 
-Source& Connections::kept(const std::string& key, FunctionRef<std::unique_ptr<Source>()> make) {
+Source& Connections::kept(const Definition& declaration, const std::string& key,
+                          FunctionRef<std::unique_ptr<Source>()> make) {
   const std::lock_guard lock(mutex_);
   if (const auto found = sources_.find(key); found != sources_.end()) return *found->second;
-  Source& source = *sources_.emplace(key, make()).first->second;
-  source.set_limits(limits_);
-  return source;
+  Source* common = origin_ && declaration.file->is_catalog ? &origin_->kept(declaration, key, make) : nullptr;
+  std::unique_ptr<Source> own = common ? common->twin() : make();
+  if (common && !own) return *common;
+  if (common) own->set_attachment(common->attachment());
+  own->set_limits(limits_);
+  return *sources_.emplace(key, std::move(own)).first->second;
 }
 
-void Connections::set_limits(const SourceLimits& limits) {
+void Connections::set_limits(const SourceLimits& limits, bool all) {
+  const std::lock_guard lock(mutex_);
   limits_ = limits;
-  for (Source* source : sources()) source->set_limits(limits);
+  for (const auto& [key, source] : sources_) {
+    if (all || !source->is_common()) source->set_limits(limits);
+  }
 }
 
 std::vector<Source*> Connections::sources() const {

@@ -55,12 +55,12 @@ Library::Entry& Library::add_file(std::string path, std::string text) {
   return entry;
 }
 
-const File& Library::add_script(std::string path, std::string text) {
+const File& Library::add_script(std::string path, std::string text, const Access& access) {
   std::error_code ignored;
   const std::string canonical = fs::canonical(path, ignored);
   Entry& entry = add_file(std::move(path), std::move(text));
   starts_[canonical] = entry.file->start;
-  link(entry, 0);
+  link(entry, 0, access);
   return *entry.file;
 }
 
@@ -69,22 +69,23 @@ const Library::Entry& Library::load(const std::string& path, bool is_catalog, si
   const auto [known, is_new] = starts_.try_emplace(fs::canonical(path), next_start_);
   if (!is_new) return entries_.at(known->second);
   Entry& entry = add_file(path, std::move(text));
-  entry.is_catalog = is_catalog;
+  entry.file->is_catalog = is_catalog;
   link(entry, depth);
   return entry;
 }
 
-void Library::link(Entry& entry, size_t depth) {
+void Library::link(Entry& entry, size_t depth, const Access& access) {
   File& file = *entry.file;
   parse_script(file);
   for (const Import& import : file.imports) {
+    access.require(Permission::Files, import.span);
     if (depth == kMaxImportDepth)
       throw error(ErrorKind::LimitExceeded, "imports are nested more than {} levels deep", kMaxImportDepth)
           .at(import.span);
     const std::string path = (fs::path(file.path).parent_path() / import.path).lexically_normal();
     if (std::error_code ignored; !fs::is_regular_file(path, ignored))
       throw error(ErrorKind::InvalidQuery, "there is no file {} to import", printable(path)).at(import.span);
-    const Entry& other = load(path, entry.is_catalog, depth + 1);
+    const Entry& other = load(path, file.is_catalog, depth + 1);
     if (!other.is_complete)
       throw error(ErrorKind::InvalidQuery, "the import of {} closes a cycle", printable(import.path)).at(import.span);
     entry.imported.push_back(other.file.get());
@@ -148,7 +149,7 @@ std::vector<const Definition*> Library::find(Sort sort, std::span<const Identifi
   const Entry* entry = within ? entry_at(within->start) : nullptr;
   const std::vector<const Definition*> own =
       entry ? among(entry->visible, sort, name) : std::vector<const Definition*>();
-  if (!own.empty() && (!entry->is_catalog || own[0]->is_private)) return own;
+  if (!own.empty() && (!entry->file->is_catalog || own[0]->is_private)) return own;
   std::vector<const Definition*> found = among(inputs_, sort, name);
   for (auto catalog = catalogs_.rbegin(); found.empty() && catalog != catalogs_.rend(); ++catalog)
     found = among(entry_at((*catalog)->start)->exported, sort, name);

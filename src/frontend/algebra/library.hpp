@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "catalog/access.hpp"
 #include "frontend/algebra/syntax.hpp"
 
 namespace weft::algebra {
@@ -17,7 +18,7 @@ class Library {
   enum class Sort : uint8_t { Relation, Function, Connection };
 
   /// Reads a script and all that it imports. `path` is its name, and where its relative paths start.
-  const File& add_script(std::string path, std::string text);
+  const File& add_script(std::string path, std::string text, const Access& access);
   /// A file, or the `.relix` files of a folder by name. Their names hide those of earlier catalogs.
   void add_catalog(const std::string& path);
   /// A closed relation of a file, which hides a catalog's name. `format` and `heading` may be empty.
@@ -47,13 +48,12 @@ class Library {
     Names visible;
     Names exported;
     std::vector<const File*> imported;
-    bool is_catalog = false;
     bool is_complete = false;
   };
 
   Entry& add_file(std::string path, std::string text);
   const Entry& load(const std::string& path, bool is_catalog, size_t depth);
-  void link(Entry& entry, size_t depth);
+  void link(Entry& entry, size_t depth, const Access& access = {});
   void declare(const Definition& definition, Names& names) const;
   const Entry* entry_at(uint32_t offset) const;
 

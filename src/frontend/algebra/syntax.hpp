@@ -191,7 +191,8 @@ struct NamedQuery {
 struct File {
   std::string path;
   std::string text;
-  uint32_t start = 0;  // of its spans, which go on where those of the file before it end
+  uint32_t start = 0;       // of its spans, which go on where those of the file before it end
+  bool is_catalog = false;  // or is imported by one
   std::string name_space;
   std::vector<Import> imports;
   std::vector<Definition> definitions;

@@ -10,8 +10,8 @@
 
 namespace weft {
 
-/// The values for `$1`, `$2` and so on. An empty one is NULL.
-using Parameters = std::vector<std::optional<std::string>>;
+/// The values for `$1`, `$2` and so on. One of unknown type takes its type from where it is used, as a literal does.
+using Parameters = std::vector<ColumnPtr>;
 
 /// How much of a result waits while a wrong guess could still start the statement over.
 inline constexpr size_t kHeldForGuesses = 4 << 20;

@@ -49,6 +49,7 @@ void Binder::choose_dataset() {
       if (!path && !has_remote && !context_.federation.is_offline())
         throw error(ErrorKind::UnknownTable, "there is no graph <{}>", iri)
             .hint("--graph IRI=FILE names one, and a file: IRI loads one");
+      if (path) context_.federation.access().require(Permission::Files);
       if (!path || (context_.federation.is_offline() && !std::filesystem::exists(*path))) continue;
       if (!files) files = make_.arena().own(std::make_unique<graph::MemoryGraph>("files"))->get();
       files->add_file(*path, iri);

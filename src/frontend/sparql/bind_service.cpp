@@ -89,7 +89,7 @@ Solutions Binder::service_at(const std::string& name, const Pattern& service, co
   try {
     member = &context_.federation.service(name);
   } catch (const Error& unknown) {
-    if (!service.is_silent) throw unknown.at(service.span);
+    if (!service.is_silent || unknown.kind() == ErrorKind::Forbidden) throw unknown.at(service.span);
     failure = unknown.message();
   }
   if (failure) {
@@ -107,6 +107,8 @@ Solutions Binder::service_at(const std::string& name, const Pattern& service, co
 }
 
 bool Binder::is_private_service(const Node& name) const {
+  // A member is not made to go where the query itself may not.
+  if (!context_.federation.access().allows(Permission::Urls)) return true;
   if (name.is_variable() || context_.federation.find_service(Term(name.term).text())) return true;
   const std::optional<Url> url = Url::parse(Term(name.term).text());
   return url && !(url->user + url->password).empty();

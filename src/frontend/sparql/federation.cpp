@@ -10,7 +10,8 @@
 namespace weft::sparql {
 
 void Federation::add_file(std::string path, std::string graph) {
-  if (!data_) data_ = std::make_unique<graph::MemoryGraph>("data");
+  if (data_.use_count() > 1) throw Error(ErrorKind::Usage, "RDF cannot be added while sessions share it");
+  if (!data_) data_ = std::make_shared<graph::MemoryGraph>("data");
   data_->add_file(std::move(path), std::move(graph));
 }
 
@@ -49,6 +50,7 @@ graph::Member* Federation::find_service(std::string_view name) const {
 
 graph::Member& Federation::service(const std::string& name) {
   if (graph::Member* member = find_service(name)) return *member;
+  access().require(Permission::Urls);
   if (name.find('#') != std::string::npos && !is_offline()) {
     throw error(ErrorKind::UnknownTable, "the service <{}> is no member, and with its # no address",
                 abbreviate(without_passwords(name), 200))

@@ -11,8 +11,11 @@ class Federation {
  public:
   explicit Federation(Catalog& catalog) : catalog_(catalog) {}
 
+  /// Reads the data of another session too, which must outlive this one.
+  void inherit(const Federation& origin) { data_ = origin.data_; }
   void add_file(std::string path, std::string graph);
   void set_limits(const SourceLimits& limits);
+  const Access& access() const { return catalog_.access(); }
   bool is_offline() const { return limits_.is_offline; }
 
   /// Those over which a pattern outside SERVICE runs.
@@ -29,7 +32,7 @@ class Federation {
  private:
   Catalog& catalog_;
   SourceLimits limits_;
-  std::unique_ptr<graph::MemoryGraph> data_;
+  std::shared_ptr<graph::MemoryGraph> data_;
   mutable std::mutex mutex_;
   std::map<std::string, std::unique_ptr<graph::Member>> guests_;
 };

@@ -220,8 +220,9 @@ Command Binder::bind_create_index(const PgQuery__IndexStmt& statement) {
   for (size_t i = 0; name.empty() || exists(name); ++i)
     name = fmt::format("{}_{}_idx{}", table->name(), parts, i > 0 ? std::to_string(i) : "");
   return {.change = [&local = catalog_.local(), table, name, columns, is_unique = statement.unique != 0](const Batch&) {
-    if (is_unique) table->add_unique(name, columns);
-    local.put({.kind = Kind::Index, .name = name, .table = table, .reads = {table->name()}});
+    const std::shared_ptr<LocalTable> own = local.own(table->name());
+    if (is_unique) own->add_unique(name, columns);
+    local.put({.kind = Kind::Index, .name = name, .table = own, .reads = {table->name()}});
   }};
 }
 

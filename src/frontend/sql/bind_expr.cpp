@@ -139,7 +139,6 @@ const Expr* Binder::whole_row(const NamedRelation& relation, Span span) {
                             : row;
 }
 
-/// Like a quoted literal, it takes its type from where it is used.
 const Expr* Binder::bind_parameter(const PgQuery__ParamRef& parameter) {
   const Span span = syntax_.span(parameter.location);
   const Parameters& values = statement_.parameters;
@@ -148,8 +147,7 @@ const Expr* Binder::bind_parameter(const PgQuery__ParamRef& parameter) {
         .at(span)
         .hint("give --param VALUE once for each, in their order");
   }
-  const std::optional<std::string>& value = values[static_cast<size_t>(parameter.number - 1)];
-  return make_.constant(value ? single_value(TypeId::Unknown, *value) : single_null(TypeId::Unknown), span);
+  return make_.constant(values[static_cast<size_t>(parameter.number - 1)], span);
 }
 
 std::vector<NamedExpr> Binder::fields_of(const Expr* value) {

@@ -92,6 +92,7 @@ void Binder::look_up_tables(const Node& statement) {
 Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
   try {
     if (const std::optional<std::string> file = syntax_.file_at(name.location)) {
+      catalog_.access().require_path(*file);
       std::shared_ptr<const Table> table = catalog_.files().open_file(*file, "", {}, cancel_);
       return scan(table, {*file, table->name()}, name.alias);
     }

@@ -98,7 +98,8 @@ Command Binder::bind_insert(const PgQuery__InsertStmt& statement) {
   Query query{given.plan};
   for (const ColumnId id : block.compute(query.plan, row))
     query.columns.push_back({row[query.columns.size()].name, id});
-  return {.query = query, .change = [table](const Batch& rows) { table->insert(rows); }};
+  return {.query = query,
+          .change = [&local = catalog_.local(), table](const Batch& rows) { local.own(table->name())->insert(rows); }};
 }
 
 }  // namespace weft::sql

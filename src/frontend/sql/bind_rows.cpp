@@ -164,6 +164,7 @@ std::shared_ptr<const Table> Binder::open_file(const PgQuery__FuncCall& call, st
       }
     }
     if (paths.empty()) throw misused();
+    for (const std::string& path : paths) catalog_.access().require_path(path);
     return catalog_.files().open_files(paths, format, options, cancel_);
   } catch (const Error& failure) {
     throw failure.at(syntax_.span(call.location));
@@ -172,6 +173,7 @@ std::shared_ptr<const Table> Binder::open_file(const PgQuery__FuncCall& call, st
 
 TablePtr Binder::open_native_query(const PgQuery__FuncCall& call) {
   try {
+    catalog_.access().require(Permission::NativeQueries);
     std::vector<std::string> texts;
     for (const Node* arg : Nodes(call.args, call.n_args)) {
       const ColumnPtr text = bind_constant(*arg, TypeId::Text, "FROM");

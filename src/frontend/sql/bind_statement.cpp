@@ -190,7 +190,10 @@ Command Binder::bind_copy(const PgQuery__CopyStmt& statement) {
   std::vector<Option> options;
   for (const Node* node : Nodes(statement.options, statement.n_options)) options.emplace_back(*node->def_elem, syntax_);
   Command command{.copy = Command::Copy{.style = copy_style(statement.filename, options)}};
-  if (*statement.filename != '\0') command.copy->path = statement.filename;
+  if (*statement.filename != '\0') {
+    catalog_.access().require(Permission::WriteFiles);
+    command.copy->path = statement.filename;
+  }
   if (statement.query) {
     command.query = bind_query(*statement.query, nullptr);
     return command;

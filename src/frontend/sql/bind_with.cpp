@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/scoped.hpp"
 #include "frontend/sql/binder.hpp"
 #include "logical/properties.hpp"
 
@@ -154,6 +155,7 @@ Query Binder::use_view(const LocalObject& view, Span span) {
   statement_.view_depth += syntax.depth();
   if (statement_.view_depth > kMaxDepth)
     throw error(ErrorKind::LimitExceeded, "views are nested more than {} levels deep", kMaxDepth);
+  const Scoped trust(catalog_.access().is_trusted, view.is_trusted);
   const std::optional<Span> outside = std::exchange(make_.view_span, make_.view_span.value_or(span));
   try {
     Binder binder(syntax, statement_, &view);

@@ -43,11 +43,15 @@ class Script {
   Script& operator=(const Script&) = delete;
   ~Script();
 
+  std::string_view text() const { return text_; }
   size_t size() const;
+  /// Whether it only reads, and gives rows.
+  bool is_query(size_t statement) const;
   /// What one statement asks for. `make` keeps its tables alive.
   Command bind(size_t statement, const Surroundings& surroundings) const;
 
  private:
+  std::string_view text_;
   std::unique_ptr<const Syntax> syntax_;
 };
 

@@ -51,6 +51,13 @@ FileSource::FileSource(std::string name, std::string root) : NearbySource(std::m
   }
 }
 
+/// The root is not checked again, so that a folder which has gone fails only the queries that read it.
+std::unique_ptr<Source> FileSource::twin() {
+  auto twin = std::make_unique<FileSource>(name(), "");
+  twin->root_ = root_;
+  return twin;
+}
+
 void FileSource::set_limits(const SourceLimits& limits) {
   limits_ = limits;
   s3_.reset();

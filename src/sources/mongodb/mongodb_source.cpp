@@ -21,6 +21,7 @@ class MongoSource final : public Source {
           return std::make_unique<Session>(this->name(), url, cancel);
         }) {}
 
+  std::unique_ptr<Source> twin() override { return std::make_unique<MongoSource>(*this); }
   void set_limits(const SourceLimits& limits) override { pool_.set_limits(limits); }
   bool is_busy() const override { return pool_.is_busy(); }
 

@@ -14,6 +14,8 @@ class MysqlSource final : public Server {
  public:
   MysqlSource(std::string name, Address address) : Server(std::move(name), kProfile, std::move(address)) {}
 
+  std::unique_ptr<Source> twin() override { return std::make_unique<MysqlSource>(*this); }
+
   std::string product(CancelToken& cancel) override {
     bool is_mariadb = false;
     with_session({cancel}, [&](Session& session) { is_mariadb = session.abilities().is_mariadb; });
@@ -26,7 +28,7 @@ class MysqlSource final : public Server {
   }
 
   std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) override {
-    return load_tables(*this, session, paths, samples_, cancel);
+    return load_tables(*this, session, paths, *samples_, cancel);
   }
 
   std::vector<std::string> all_names(Session& session, CancelToken& cancel) override {
@@ -51,7 +53,7 @@ class MysqlSource final : public Server {
     batches.flush();
   }
 
-  Samples samples_;
+  std::shared_ptr<Samples> samples_ = std::make_shared<Samples>();
 };
 
 }  // namespace

@@ -120,13 +120,10 @@ class MysqlTable final : public RemoteTable {
   }
 
   std::vector<ColumnPtr> sample() const {
-    constexpr std::chrono::minutes kKept{5};
-    const auto now = std::chrono::steady_clock::now();
-    std::erase_if(samples_, [&](const auto& entry) { return now - entry.second.taken > kKept; });
     const std::string statement = sampling_statement();
     const std::string key =
         statement + join(columns(), ",", [](const TableColumn& column) { return column.type.name(); });
-    if (const auto kept = samples_.find(key); kept != samples_.end()) return kept->second.columns;
+    if (const auto kept = samples_.find(key)) return *kept;
 
     std::vector<TextRows> stretches;
     try {
@@ -134,11 +131,13 @@ class MysqlTable final : public RemoteTable {
     } catch (const Error& failure) {
       if (failure.kind() != ErrorKind::Source) throw;  // it may only lack the right to read some column
     }
+    const MemoryBudget::Common common;
     std::vector<ColumnPtr> sample(columns().size());
     for (size_t i = 0; i < sample.size() && !stretches.empty(); ++i) {
       if (!remote(i).value.empty()) sample[i] = parsed(stretches, i);
     }
-    return (samples_[key] = {now, std::move(sample)}).columns;
+    samples_.put(key, sample);
+    return sample;
   }
 
   ColumnPtr parsed(const std::vector<TextRows>& stretches, size_t index) const {

@@ -49,6 +49,8 @@ class OdbcSource final : public ServerSource<Session> {
   OdbcSource(std::string name, std::string connection_string)
       : ServerSource(std::move(name), kProfile, std::move(connection_string)) {}
 
+  std::unique_ptr<Source> twin() override { return std::make_unique<OdbcSource>(*this); }
+
  private:
   std::shared_ptr<Dialect> dialect_of(const Session& /*session*/) const override {
     return std::make_shared<CautiousDialect>();

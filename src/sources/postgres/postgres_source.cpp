@@ -20,9 +20,11 @@ class PostgresSource final : public Server {
  public:
   PostgresSource(std::string name, std::string url) : Server(std::move(name), kProfile, std::move(url)) {}
 
+  std::unique_ptr<Source> twin() override { return std::make_unique<PostgresSource>(*this); }
+
   std::vector<TablePtr> find_tables_briefly(std::span<const TablePath> paths, CancelToken& cancel) override {
     return inquire(cancel,
-                   [&](Session& session) { return load_tables(*this, session, paths, true, irregular_, cancel); });
+                   [&](Session& session) { return load_tables(*this, session, paths, true, *irregular_, cancel); });
   }
 
  private:
@@ -31,7 +33,7 @@ class PostgresSource final : public Server {
   }
 
   std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) override {
-    return load_tables(*this, session, paths, false, irregular_, cancel);
+    return load_tables(*this, session, paths, false, *irregular_, cancel);
   }
 
   std::vector<std::string> all_names(Session& session, CancelToken& cancel) override {
@@ -39,14 +41,14 @@ class PostgresSource final : public Server {
   }
 
   TablePtr result_of(const std::string& query, Session& session, CancelToken& cancel) override {
-    return describe_query(*this, session, query, irregular_, cancel);
+    return describe_query(*this, session, query, *irregular_, cancel);
   }
 
   void run(const SqlRequest& request, const ReadContext& context, const ThreadedSource::Deliver& deliver) override {
-    read_rows(*this, request, irregular_, context, deliver);
+    read_rows(*this, request, *irregular_, context, deliver);
   }
 
-  IrregularArrays irregular_;
+  std::shared_ptr<IrregularArrays> irregular_ = std::make_shared<IrregularArrays>();
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "sources/postgres/dialect.hpp"
+#include "types/postgres_type.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft::postgres {
@@ -99,7 +100,7 @@ struct Declaration {
   /// Whether its type and its collation are among those that every server has, and so need not be looked up.
   bool is_built_in() const {
     constexpr auto kPlainCollations = std::to_array<std::string_view>({"0", "100", "950"});  // none, default and C
-    return (type_for(type, modifier) || type == kPaddedText) && std::ranges::count(kPlainCollations, collation) > 0;
+    return (type_for_oid(type, modifier) || type == kPaddedText) && std::ranges::count(kPlainCollations, collation) > 0;
   }
 };
 
@@ -160,7 +161,7 @@ struct Relation {
 /// A type that Weft does not have is read as text. So is `char(n)`, since that cast drops its padding.
 std::pair<Type, RemoteColumn> column_for(const Declaration& declared, bool is_irregular) {
   constexpr int64_t kInet = 869;
-  const std::optional<Type> known = is_irregular ? std::nullopt : type_for(declared.type, declared.modifier);
+  const std::optional<Type> known = is_irregular ? std::nullopt : type_for_oid(declared.type, declared.modifier);
   Type type = known.value_or(TypeId::Text);
   for (int64_t i = 0; i < declared.dimensions && !is_irregular; ++i) type = Type::list(type);
 
@@ -190,7 +191,7 @@ class StoredTable final : public PostgresTable {
     std::map<std::string, std::vector<size_t>> indexes;
     for (const Attribute& attribute : relation_.attributes) {
       // Two values of a type that is read as text might print alike.
-      const bool is_exact = attribute.dimensions == 0 && type_for(attribute.type, attribute.modifier);
+      const bool is_exact = attribute.dimensions == 0 && type_for_oid(attribute.type, attribute.modifier);
       std::istringstream listed(is_exact && is_enforced ? attribute.unique_indexes : "");
       for (std::string index; listed >> index;) indexes[index].push_back(columns().size());
       auto [type, remote] = column_for(attribute, irregular.contains(*this, columns().size()));

@@ -155,36 +155,6 @@ void take_field(Cursor& in, Column& column, size_t row) {
 
 }  // namespace
 
-std::optional<Type> type_for(int64_t oid, int64_t modifier) {
-  switch (oid) {
-    case 16: return TypeId::Boolean;
-    case 17: return TypeId::Bytes;
-    case 20: return TypeId::BigInt;
-    case 21: return TypeId::SmallInt;
-    case 23: return TypeId::Integer;
-    case 25:
-    case 1043: return TypeId::Text;  // text and varchar
-    case 114: return TypeId::Json;
-    case 700: return TypeId::Real;
-    case 701: return TypeId::Double;
-    case 1082: return TypeId::Date;
-    case 1083: return TypeId::Time;
-    case 1114: return TypeId::Timestamp;
-    case 1184: return TypeId::TimestampTz;
-    case 1186: return TypeId::Interval;
-    case 2950: return TypeId::Uuid;
-    case 3802: return TypeId::Jsonb;
-    case 1700: {
-      // A negative scale reads as a large one here, and so gives a `numeric` too.
-      const auto precision = static_cast<int>((modifier - 4) / 0x10000);
-      const auto scale = static_cast<int>((modifier - 4) % 0x10000);
-      return modifier >= 4 && precision <= Type::kMaxPrecision && scale <= precision ? Type::decimal(precision, scale)
-                                                                                     : TypeId::Numeric;
-    }
-    default: return std::nullopt;
-  }
-}
-
 Batch decode_rows(const std::shared_ptr<const Array<char>>& bytes, size_t count, const SqlRequest& request,
                   IrregularArrays& irregular) {
   std::vector<Column> columns;

@@ -9,9 +9,6 @@
 
 namespace weft::postgres {
 
-/// The type for a PostgreSQL type whose binary format Weft reads.
-std::optional<Type> type_for(int64_t oid, int64_t modifier);
-
 /// The columns in which an array was met that is no list of the declared depth. PostgreSQL does not enforce that depth.
 /// Such a column is read as text from then on.
 class IrregularArrays {

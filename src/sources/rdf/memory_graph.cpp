@@ -24,6 +24,7 @@ void MemoryGraph::add(const rdf::Quad& quad) {
 
 void MemoryGraph::load(const Errand& errand) {
   const std::lock_guard lock(mutex_);
+  const MemoryBudget::Common common;
   for (; !unread_.empty(); unread_.erase(unread_.begin())) {
     const File& file = unread_.front();
     const auto take = [&](rdf::Quad quad) {

@@ -84,6 +84,7 @@ class Endpoint final : public WebMember {
   std::atomic<size_t> most_keys_;  // in one request
   std::atomic<bool> sorts_in_subquery_ = false;
   std::atomic<bool> prefers_json_ = false;
+  std::mutex published_mutex_;
   std::optional<Summary> published_;
 };
 

@@ -87,15 +87,16 @@ std::vector<PatternFacts> Endpoint::probe(std::span<const Question> questions, c
 
 /// They are in the federation's description, in the service description, or at the host's well-known address.
 const Summary& Endpoint::published_counts(const Errand& errand) {
-  if (published_) return *published_;
-  Summary& published = published_.emplace(options().published);
+  if (const std::lock_guard lock(published_mutex_); published_) return *published_;
+  Summary published = options().published;
   for (const std::string& url : {address().url, Url::parse(address().url).value().origin + "/.well-known/void"}) {
     if (!published.predicates.empty()) break;
     rdf::Description description;
     if (succeeds(errand, [&] { fetch_rdf(url, errand, [&](rdf::Quad quad) { description.add(std::move(quad)); }); }))
       published = Summary::of(description, description.subjects(kVoidPropertyPartition));
   }
-  return published;
+  const std::lock_guard lock(published_mutex_);
+  return published_ ? *published_ : published_.emplace(std::move(published));
 }
 
 std::optional<Summary> Endpoint::summarize(const Errand& errand) {

@@ -2,13 +2,16 @@
 
 namespace weft {
 
+/// How many sessions can be at work at once without connections being closed and opened anew.
+constexpr size_t kSessionsKeptFor = 8;
+
 class Pool::Lease {
  public:
   /// The caller holds the mutex.
   explicit Lease(Pool& pool) : pool_(pool) {
     ++pool.lent_;
-    for (; !connection && !pool.idle_.empty(); pool.idle_.pop_back()) {
-      if (pool.idle_.back()->is_usable()) connection = std::move(pool.idle_.back());
+    for (auto& idle = pool.shared_->idle; !connection && !idle.empty(); idle.pop_back()) {
+      if (idle.back()->is_usable()) connection = std::move(idle.back());
     }
   }
   Lease(const Lease&) = delete;
@@ -18,7 +21,8 @@ class Pool::Lease {
     if (!is_done || !connection->is_usable()) connection.reset();
     const std::lock_guard lock(pool_.mutex_);
     --pool_.lent_;
-    if (connection) pool_.idle_.push_back(std::move(connection));
+    auto& idle = pool_.shared_->idle;
+    if (connection && idle.size() < pool_.limits_.connections * kSessionsKeptFor) idle.push_back(std::move(connection));
     pool_.returned_.notify_all();
   }
 
@@ -32,7 +36,7 @@ class Pool::Lease {
 void Pool::set_limits(const SourceLimits& limits) {
   const std::lock_guard lock(mutex_);
   limits_ = limits;
-  if (idle_.size() > limits.connections) idle_.resize(limits.connections);
+  if (shared_.use_count() == 1 && shared_->idle.size() > limits.connections) shared_->idle.resize(limits.connections);
 }
 
 bool Pool::is_busy() const {
@@ -57,7 +61,7 @@ void Pool::lend_spare(CancelToken& cancel, Use use) {
 
 std::unique_ptr<Connection> Pool::connect(CancelToken& cancel) {
   try {
-    return connect_(cancel);
+    return shared_->connect(cancel);
   } catch (const Error& failure) {
     const std::lock_guard lock(mutex_);
     if (lent_ == 1 || failure.kind() != ErrorKind::Connection) throw;

@@ -8,7 +8,8 @@
 
 namespace weft {
 
-/// The connections to one server: never more than the limit, and kept for the next request.
+/// One session's connections to a server: never more than the limit, and kept for the next request. Those that are
+/// kept belong to all sessions. Each has the limit to itself, so none can keep another waiting.
 class Pool {
  public:
   using Connect = std::function<std::unique_ptr<Connection>(CancelToken&)>;
@@ -22,7 +23,11 @@ class Pool {
     std::function<bool()> has_had_effect;
   };
 
-  explicit Pool(Connect connect) : connect_(std::move(connect)) {}
+  explicit Pool(Connect connect) : shared_(std::make_shared<Shared>(std::move(connect))) {}
+  /// For another session.
+  Pool(const Pool& origin) : shared_(origin.shared_) {}
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() = default;
 
   void set_limits(const SourceLimits& limits);
   bool is_busy() const;
@@ -36,15 +41,22 @@ class Pool {
   /// The right to one connection.
   class Lease;
 
+  struct Shared {
+    explicit Shared(Connect connect) : connect(std::move(connect)) {}
+
+    Connect connect;
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Connection>> idle;  // the latest last
+  };
+
   bool has_room(bool may_take_last) const { return lent_ + (may_take_last ? 0 : 1) < limits_.connections; }
   std::unique_ptr<Connection> connect(CancelToken& cancel);
   void run(std::unique_lock<std::mutex> lock, const Claim& claim, Use use);
 
-  Connect connect_;
-  mutable std::mutex mutex_;
+  std::shared_ptr<Shared> shared_;
+  std::mutex& mutex_ = shared_->mutex;
   std::condition_variable returned_;
   SourceLimits limits_;
-  std::vector<std::unique_ptr<Connection>> idle_;
   size_t lent_ = 0;
 };
 

@@ -17,6 +17,9 @@ class ServerSource : public SqlSource {
           return std::make_unique<Session>(this->name(), address, cancel);
         }) {}
 
+  ServerSource& operator=(const ServerSource&) = delete;
+  ~ServerSource() override = default;
+
   void set_limits(const SourceLimits& limits) final { pool_.set_limits(limits); }
   bool is_busy() const final { return pool_.is_busy(); }
 
@@ -56,6 +59,8 @@ class ServerSource : public SqlSource {
   }
 
  protected:
+  ServerSource(const ServerSource&) = default;
+
   /// Each table comes from such a question, so the dialect is known before anything is translated.
   template <class Ask>
   auto inquire(CancelToken& cancel, Ask ask) {

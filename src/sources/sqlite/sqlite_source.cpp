@@ -21,6 +21,8 @@ class SqliteSource final : public SqlSource {
  public:
   SqliteSource(std::string name, std::string path) : SqlSource(std::move(name), kProfile), path_(std::move(path)) {}
 
+  std::unique_ptr<Source> twin() override { return std::make_unique<SqliteSource>(name(), path_); }
+
   std::vector<TablePtr> find_tables(std::span<const TablePath> paths, CancelToken& cancel) override {
     const Database database(name(), path_, cancel);
     stores_utf8_ = database.stores_utf8();

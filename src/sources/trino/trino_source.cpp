@@ -11,6 +11,9 @@ class TrinoSource final : public SqlSource {
   TrinoSource(const std::string& name, Address address)
       : SqlSource(name, kProfile), coordinator_(name, std::move(address)) {}
 
+  std::unique_ptr<Source> twin() override {
+    return std::make_unique<TrinoSource>(name(), coordinator_.client().address());
+  }
   void set_limits(const SourceLimits& limits) override { coordinator_.begin_statement(limits); }
   bool is_busy() const override { return coordinator_.client().is_busy(); }
 

@@ -1,0 +1,132 @@
+#include "server/core/service.hpp"
+
+#include <nettle/memops.h>
+#include <nettle/sha2.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <thread>
+
+#include "types/calendar_text.hpp"
+#include "types/json.hpp"
+#include "vector/value_text.hpp"
+
+namespace weft::server {
+namespace {
+
+constexpr auto kProtocolNames = std::to_array<std::string_view>({"postgres", "http"});
+
+std::string_view name_of(Protocol protocol) { return kProtocolNames[static_cast<size_t>(protocol)]; }
+
+std::array<uint8_t, SHA256_DIGEST_SIZE> digest_of(std::string_view text) {
+  sha256_ctx context{};
+  sha256_init(&context);
+  sha256_update(&context, text.size(), reinterpret_cast<const uint8_t*>(text.data()));
+  std::array<uint8_t, SHA256_DIGEST_SIZE> digest{};
+  sha256_digest(&context, digest.size(), digest.data());
+  return digest;
+}
+
+size_t resident_bytes() {
+  size_t all = 0;
+  size_t resident = 0;
+  std::ifstream("/proc/self/statm") >> all >> resident;
+  return resident * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+/// The origin's budget is that of the whole server, and each client's is a part of it.
+Service::Service(Session& origin, Options options) : options_(std::move(options)), origin_(origin) {
+  const size_t total = options_.total_memory.value_or(MemoryBudget().limit());
+  client_memory_ = std::min(total, origin.settings().current().memory_limit.value_or(total / 4));
+  timeout_ = origin.settings().current().timeout;
+  origin.settings().set("memory-limit", std::to_string(total));
+  origin.confine(options_.granted);
+  origin.fork();  // which applies the limit
+}
+
+std::unique_ptr<Session> Service::new_session() {
+  std::unique_ptr<Session> session = origin_.fork();
+  session->settings().set("memory-limit", std::to_string(client_memory_));
+  return session;
+}
+
+bool Service::is_password(std::string_view given) const {
+  return memeql_sec(digest_of(given).data(), digest_of(options_.password).data(), SHA256_DIGEST_SIZE) != 0;
+}
+
+Service::Seat Service::take_seat(Protocol protocol) {
+  std::atomic<size_t>& clients = clients_[static_cast<size_t>(protocol)];
+  const bool has_room = ++clients <= options_.max_clients;
+  Seat seat(&clients, [&clients](void*) { --clients; });
+  return has_room ? seat : nullptr;
+}
+
+void Service::run(const Caller& caller, std::string_view query, CancelToken& cancel,
+                  FunctionRef<uint64_t(Turns::Turn&)> work) {
+  using Clock = Turns::Clock;
+  const Clock::time_point start = Clock::now();
+  const CancelToken::Subscription on_closing(closing_, [&] { cancel.cancel(closing_.reason()); });
+  try {
+    Turns::Turn turn(
+        turns_, cancel,
+        timeout_ ? start + std::chrono::duration_cast<Clock::duration>(*timeout_) : Clock::time_point::max());
+    const uint64_t rows = work(turn);
+    record(caller, query, nullptr, rows, Clock::now() - start);
+  } catch (const Error& failure) {
+    record(caller, query, &failure, 0, Clock::now() - start);
+    throw;
+  }
+}
+
+void Service::refuse(const Caller& caller, std::string_view query, const Error& failure) {
+  record(caller, query, &failure, 0, {});
+}
+
+/// One object of JSON, so that nothing in a query can pass for another line or field.
+void Service::record(const Caller& caller, std::string_view query, const Error* failure, uint64_t rows, Seconds time) {
+  constexpr size_t kLongestText = 2000;
+  const std::string_view status = failure ? failure->code() : "ok";
+  metrics_.add_query(name_of(caller.protocol), status, rows, time.count());
+  if (!options_.logs_queries) return;
+  std::string line = "{\"time\":";
+  format_json(*single_value(TypeId::TimestampTz, current_timestamp()), 0, line, JsonTimes::Iso);
+  const auto add = [&](std::string_view key, std::string_view text) {
+    const std::string safe = with_stars_in_urls(without_passwords(origin_.placeholders().hidden(text)));
+    format_json_string(abbreviate(safe, kLongestText), line += fmt::format(",\"{}\":", key));
+  };
+  add("protocol", name_of(caller.protocol));
+  add("client", caller.address);
+  add("user", caller.user);
+  add("status", status);
+  line += fmt::format(R"(,"rows":{},"ms":{:.1f})", rows, time.count() * 1000);
+  add("query", query);
+  if (failure) add("error", failure->message());
+  std::fputs((line += "}\n").c_str(), stderr);
+}
+
+std::string Service::metrics() const {
+  const auto gauge = [](std::string_view name, std::string_view help, size_t value) {
+    return metric_header(name, "gauge", help) + fmt::format("{} {}\n", name, value);
+  };
+  std::string text = metrics_.text() + metric_header("weft_clients", "gauge", "Open connections.");
+  for (size_t i = 0; i < clients_.size(); ++i)
+    text += fmt::format("weft_clients{{protocol=\"{}\"}} {}\n", kProtocolNames[i], clients_[i].load());
+  return text + gauge("weft_queries_running", "Queries under way.", turns_.running()) +
+         gauge("weft_queries_waiting", "Queries that wait for a turn.", turns_.waiting()) +
+         gauge("weft_memory_used_bytes", "What rows take, of --total-memory.", origin_.budget().used()) +
+         gauge("weft_memory_limit_bytes", "The value of --total-memory.", origin_.budget().limit()) +
+         gauge("process_resident_memory_bytes", "Resident memory.", resident_bytes());
+}
+
+void Service::drain(FunctionRef<bool()> is_hurried) {
+  const std::exception_ptr reason = std::make_exception_ptr(Error(ErrorKind::Cancelled, "the server is shutting down"));
+  draining_.cancel(reason);
+  const auto end = Turns::Clock::now() + options_.drain_time;
+  while (clients_[0] + clients_[1] > 0 && Turns::Clock::now() < end && !is_hurried())
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  closing_.cancel(reason);
+}
+
+}  // namespace weft::server
