@@ -33,6 +33,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(PostgreSQL REQUIRED) # its header only: the databases' client libraries are loaded on first use
 find_package(LibXml2 REQUIRED) # the same goes for this and for libcurl
@@ -110,7 +111,7 @@ weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
 weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql frontend/sql
   sources/files sources/fragments sources/http sources/mongodb sources/mysql sources/odbc sources/postgres sources/sqlite
   sources/trino)
-weft_layer(server/core DEPENDS engine LINKS nettle)
+weft_layer(server/core DEPENDS engine LINKS nettle OpenSSL::SSL)
 weft_layer(server DEPENDS server/core)
 
 # At -O2, GCC turns hardly any loop into vector instructions.
