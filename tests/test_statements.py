@@ -50,7 +50,6 @@ def test_script_does_what_postgres_does(server: Database, script: str) -> None:
     ("COPY stores TO PROGRAM 'true'", "PROGRAM"),
     ("COPY stores TO STDOUT (QUOTE '#')", "QUOTE"),
     ("EXPLAIN (BUFFERS) SELECT 1", "BUFFERS"),
-    ("SHOW work_mem", "SHOW work_mem"),
     ("WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n FROM t) CYCLE n SET c USING p TABLE t", "CYCLE"),
 ])
 def test_refused_by_name(statement: str, name: str) -> None:

@@ -20,7 +20,10 @@ struct LocalObject {
   Schema columns;                     // of a view, when it was made
   std::set<std::string> reads;        // the other objects that it cannot be without
   bool is_trusted = false;            // a view that may read what its reader may not
+  /// Of a view, when it was made. One from a catalog file has none.
+  std::optional<std::vector<std::string>> search_path;
 
+  bool is_sessions_own() const { return kind != Kind::View || search_path; }
   static std::string_view name_of(Kind kind);
 };
 

@@ -1,7 +1,9 @@
 #include "engine/session.hpp"
 
+#include "base/scoped.hpp"
 #include "engine/deadline.hpp"
 #include "engine/layout_check.hpp"
+#include "engine/settings_draft.hpp"
 #include "exec/progress_meter.hpp"
 #include "frontend/sparql/query.hpp"
 #include "sources/trino/cluster.hpp"
@@ -39,6 +41,7 @@ void Session::confine(Permissions granted) {
 }
 
 Outcome Session::run(std::string_view script, const Receiver& receiver, CancelToken& cancel, std::string_view name) {
+  const std::shared_ptr<void> at_end(nullptr, [&](void*) { settings_.end_transaction(); });
   return perform(script, name, receiver, cancel, [&](Run& run) { run_script(script, name, run); });
 }
 
@@ -86,6 +89,8 @@ Outcome Session::perform(std::string_view script, std::string_view name, const R
     const std::shared_ptr<void> at_end(nullptr, [&](void*) {
       if (run.observed) run.observed->save();
     });
+    SettingsDraft outside_statements(settings_);
+    run.settings = &outside_statements;
     try {
       MemoryBudget::install(&budget_);
       TimeZone::install(&settings_.current().time_zone);
@@ -209,8 +214,11 @@ void Session::run_one(Run& run, FunctionRef<Command(const Attempt&)> bind) {
     run.has_output = true;
     if (run.receiver.write) run.receiver.write(bytes);
   };
+  SettingsDraft draft(settings_);
+  const Scoped<SessionView*> seen(run.settings, &draft);
   const Outcome outcome = run_statement(bind, {settings_, exec, watched, run.observed ? &*run.observed : nullptr,
                                                *placeholders_, run.has_output, cluster_.get()});
+  draft.commit();
   run.outcome.rows += outcome.rows;
   run.outcome.stored_rows += outcome.stored_rows;
   if (run.receiver.statement_done)
@@ -233,7 +241,16 @@ Command Session::bind_sql(const sql::Script& script, size_t statement, PlanFacto
   };
   return script.bind(statement,
                      {catalog_, parameters_, make, run.cancel, bind_sparql, algebra_.catalog_for_sql(occasion),
-                      attempt.warn, !attempt.follows_wrong_guess, occasion.now});
+                      attempt.warn, !attempt.follows_wrong_guess, occasion.now, *run.settings,
+                      [this, &run](const std::string& view) { return columns_of_view(view, run.cancel); }});
+}
+
+/// On a fork, since a statement is running on this session. Its failure must not end that statement.
+Schema Session::columns_of_view(const std::string& view, CancelToken& cancel) {
+  CancelToken own;
+  const CancelToken::Subscription link(cancel, [&] { own.cancel(cancel.reason()); });
+  const std::string query = "TABLE public." + quote(view, '"');
+  return Session(*this).describe(*parse_sql(query), 0, own).columns.value_or(Schema());
 }
 
 sparql::Context Session::sparql_context(const Attempt& attempt, PlanFactory& make, Run& run) {

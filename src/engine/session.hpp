@@ -55,6 +55,7 @@ class Session {
     std::optional<ObservedRows> observed;
     Outcome outcome;
     bool has_output = false;
+    SessionView* settings = nullptr;  // as the statement that is being tried sees them
   };
 
   explicit Session(Session& origin);
@@ -72,6 +73,7 @@ class Session {
   AlgebraSession::Occasion occasion_of(const Attempt& attempt, Run& run, int64_t now);
   Command bind_sql(const sql::Script& script, size_t statement, PlanFactory& make,
                    const AlgebraSession::Occasion& occasion, Run& run);
+  Schema columns_of_view(const std::string& view, CancelToken& cancel);
   sparql::Context sparql_context(const Attempt& attempt, PlanFactory& make, Run& run);
 
   Session* origin_ = nullptr;

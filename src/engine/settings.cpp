@@ -72,57 +72,26 @@ void set_cluster(Settings& settings, Setting value) {
 struct Setter {
   std::string_view name;
   void (*set)(Settings&, Setting);
+  std::string_view initial;
 };
 
-/// Those that a confined session may change. No other is harmless to the server and to other sessions.
-constexpr auto kOwnSettings = std::to_array<std::string_view>({"all",
-                                                               "analyze",
-                                                               "base",
-                                                               "check",
-                                                               "disable-rule",
-                                                               "explain",
-                                                               "format",
-                                                               "header",
-                                                               "join-method",
-                                                               "lang",
-                                                               "max-fixpoint-rounds",
-                                                               "max-materialized-rows",
-                                                               "max-processed-rows",
-                                                               "memory-limit",
-                                                               "now",
-                                                               "null",
-                                                               "optimize",
-                                                               "pushdown",
-                                                               "query",
-                                                               "spill-limit",
-                                                               "timeout",
-                                                               "timezone"});
-
-bool keeps_limits(const Settings& wanted, const Settings& given) {
-  const auto keeps = [](const auto& own, const auto& most) { return !most || (own && *own <= *most); };
-  const RowLimits& rows = wanted.row_limits;
-  return keeps(wanted.timeout, given.timeout) && keeps(wanted.memory_limit, given.memory_limit) &&
-         keeps(rows.processed, given.row_limits.processed) && keeps(rows.rounds, given.row_limits.rounds) &&
-         keeps(rows.materialized, given.row_limits.materialized) &&
-         keeps(rows.spilled_bytes, given.row_limits.spilled_bytes);
-}
-
+/// In the order of their names.
 constexpr auto kSetters = std::to_array<Setter>({
-    {"all", [](Settings& to, Setting value) { to.tags_queries = value.flag(); }},
-    {"analyze", [](Settings& to, Setting value) { to.analyze = value.flag(); }},
+    {"all", [](Settings& to, Setting value) { to.tags_queries = value.flag(); }, "off"},
+    {"analyze", [](Settings& to, Setting value) { to.analyze = value.flag(); }, "off"},
     {"base", set_base},
     {"batch-rows", [](Settings& to, Setting value) { to.batch_rows = value.count(1 << 16); }},
-    {"cache", [](Settings& to, Setting value) { to.source_limits.cache_time = value.duration_or_off(); }},
-    {"check", [](Settings& to, Setting value) { to.check = value.flag(); }},
-    {"cluster", set_cluster},
+    {"cache", [](Settings& to, Setting value) { to.source_limits.cache_time = value.duration_or_off(); }, "off"},
+    {"check", [](Settings& to, Setting value) { to.check = value.flag(); }, "off"},
+    {"cluster", set_cluster, "off"},
     {"disable-rule", disable_rules},
-    {"explain", [](Settings& to, Setting value) { to.explain = value.flag(); }},
-    {"fail-empty", [](Settings& to, Setting value) { to.fail_empty = value.flag(); }},
-    {"fail-rows", [](Settings& to, Setting value) { to.fail_rows = value.flag(); }},
+    {"explain", [](Settings& to, Setting value) { to.explain = value.flag(); }, "off"},
+    {"fail-empty", [](Settings& to, Setting value) { to.fail_empty = value.flag(); }, "off"},
+    {"fail-rows", [](Settings& to, Setting value) { to.fail_rows = value.flag(); }, "off"},
     {"format", [](Settings& to, Setting value) { to.format = parse_result_format(value.text()); }},
-    {"header", [](Settings& to, Setting value) { to.header = value.flag(); }},
-    {"join-method", set_join_method},
-    {"lang", set_language},
+    {"header", [](Settings& to, Setting value) { to.header = value.flag(); }, "on"},
+    {"join-method", set_join_method, "auto"},
+    {"lang", set_language, "sql"},
     {"max-connections", [](Settings& to, Setting value) { to.source_limits.connections = value.count(1000); }},
     {"max-fixpoint-rounds", [](Settings& to, Setting value) { to.row_limits.rounds = value.count(INT64_MAX); }},
     {"max-materialized-rows", [](Settings& to, Setting value) { to.row_limits.materialized = value.count(INT64_MAX); }},
@@ -132,15 +101,15 @@ constexpr auto kSetters = std::to_array<Setter>({
     {"memory-limit", [](Settings& to, Setting value) { to.memory_limit = value.bytes(); }},
     {"now", set_now},
     {"null", [](Settings& to, Setting value) { to.null_text = value.text(); }},
-    {"offline", [](Settings& to, Setting value) { to.source_limits.is_offline = value.flag(); }},
-    {"optimize", [](Settings& to, Setting value) { to.optimize = value.flag(); }},
-    {"pushdown", [](Settings& to, Setting value) { to.pushdown = value.flag(); }},
+    {"offline", [](Settings& to, Setting value) { to.source_limits.is_offline = value.flag(); }, "off"},
+    {"optimize", [](Settings& to, Setting value) { to.optimize = value.flag(); }, "on"},
+    {"pushdown", [](Settings& to, Setting value) { to.pushdown = value.flag(); }, "on"},
     {"query", [](Settings& to, Setting value) { to.query = value.text(); }},
     {"source-timeout", [](Settings& to, Setting value) { to.source_limits.silence = value.duration(); }},
     {"spill-limit", [](Settings& to, Setting value) { to.row_limits.spilled_bytes = value.bytes(); }},
     {"stats", [](Settings& to, Setting value) { to.stats = value.text(); }},
     {"threads", [](Settings& to, Setting value) { to.threads = value.count(256); }},
-    {"timeout", [](Settings& to, Setting value) { to.timeout = value.duration_or_off(); }},
+    {"timeout", [](Settings& to, Setting value) { to.timeout = value.duration_or_off(); }, "off"},
     {"timezone", set_time_zone},
     {"user-agent", set_user_agent},
 });
@@ -155,32 +124,29 @@ const Setter& setter_for(std::string_view name) {
 
 void Settings::set(std::string_view name, std::string_view value) { setter_for(name).set(*this, {name, value}); }
 
-void SessionSettings::set(std::string_view name, std::string_view value) {
-  given_.set(name, value);
-  overrides_.erase(std::string(name));
-  combine();
+std::span<const std::string_view> Settings::names() {
+  static constexpr auto kNames = [] {
+    std::array<std::string_view, kSetters.size()> names;
+    std::ranges::transform(kSetters, names.begin(), &Setter::name);
+    return names;
+  }();
+  return kNames;
 }
 
-void SessionSettings::override_with(const std::string& name, const std::optional<std::string>& value) {
-  if (value) {
-    if (is_confined_ && std::ranges::count(kOwnSettings, setter_for(name).name) == 0)
-      throw error(ErrorKind::Forbidden, "only the server's operator can set {}", name);
-    Settings wanted = given_;
-    wanted.set(name, *value);
-    if (is_confined_ && !keeps_limits(wanted, given_))
-      throw error(ErrorKind::Forbidden, "a client can lower the server's {}, but not raise it", name);
-    overrides_[name] = *value;
-  } else if (name.empty()) {
-    overrides_.clear();
-  } else {
-    overrides_.erase(std::string(setter_for(name).name));
-  }
-  combine();
-}
+bool Settings::has(std::string_view name) { return std::ranges::binary_search(names(), name); }
 
-void SessionSettings::combine() {
-  current_ = given_;
-  for (const auto& [name, value] : overrides_) current_.set(name, value);
+std::string Settings::initial(std::string_view name) {
+  const Settings fresh;
+  const SourceLimits& sources = fresh.source_limits;
+  const std::map<std::string_view, std::string> computed = {
+      {"batch-rows", std::to_string(fresh.batch_rows)},
+      {"max-connections", std::to_string(sources.connections)},
+      {"max-reply", std::to_string(sources.reply_bytes)},
+      {"max-requests", std::to_string(sources.requests_per_host)},
+      {"source-timeout", fmt::format("{}s", sources.silence.count())},
+      {"threads", std::to_string(fresh.threads)},
+      {"user-agent", sources.user_agent}};
+  return computed.contains(name) ? computed.at(name) : std::string(setter_for(name).initial);
 }
 
 Rules Settings::rules() const {

@@ -133,10 +133,12 @@ class Statement {
  private:
   void change_setting(const Command& command) const {
     try {
-      context_.settings.override_with(command.set->name, command.set->value);
+      context_.settings.override_with(command.set->name, command.set->value, command.set->is_local);
     } catch (const Error& failure) {
       const bool is_forbidden = failure.kind() == ErrorKind::Forbidden;
-      throw Error(is_forbidden ? ErrorKind::Forbidden : ErrorKind::InvalidValue, failure.message()).at(command.span);
+      throw Error(is_forbidden ? ErrorKind::Forbidden : ErrorKind::InvalidValue, failure.message())
+          .at(command.span)
+          .hint(failure.advice());
     }
   }
 

@@ -35,6 +35,7 @@ struct Command {
   struct Set {
     std::string name;
     std::optional<std::string> value;
+    bool is_local = false;  // to the transaction
   };
 
   Span span;

@@ -4,6 +4,7 @@
 
 #include "catalog/information_schema.hpp"
 #include "frontend/sql/binder.hpp"
+#include "logical/evaluate.hpp"
 #include "types/scalar_text.hpp"
 
 namespace weft::sql {
@@ -124,7 +125,7 @@ Command Binder::bind_command(const Node& node, const PgQuery__RawStmt& raw) {
 Error Binder::refused_statement(std::string_view name) {
   return unsupported(name, {}).hint(
       "Weft runs queries, CREATE and DROP of tables, views and indexes, INSERT, COPY TO, SET, EXPLAIN, DESCRIBE and "
-      "SHOW TABLES");
+      "SHOW");
 }
 
 Command Binder::bind_explain(const PgQuery__ExplainStmt& statement, const PgQuery__RawStmt& raw) {
@@ -146,30 +147,45 @@ Command Binder::bind_explain(const PgQuery__ExplainStmt& statement, const PgQuer
   return command;
 }
 
-Query Binder::description_of(const Query& query) {
-  Query description;
-  for (const char* name : {"column_name", "data_type", "is_nullable"})
-    description.columns.push_back({name, make_.new_column(name, TypeId::Text)});
-  Values rows{{}, description.outputs()};
-  for (const ResultColumn& column : query.columns) {
-    rows.rows.push_back({make_.text(column.name), make_.text(make_.type_of(column.id).name()),
-                         make_.text(query.plan->props.not_null.contains(column.id) ? "NO" : "YES")});
+Query Binder::rows_of_text(const std::vector<std::string>& names, const std::vector<std::vector<std::string>>& rows) {
+  Query query;
+  for (const std::string& name : names) query.columns.push_back({name, make_.new_column(name, TypeId::Text)});
+  Values values{{}, query.outputs()};
+  for (const std::vector<std::string>& row : rows) {
+    ExprList& texts = values.rows.emplace_back();
+    for (const std::string& text : row) texts.push_back(make_.text(text));
   }
-  description.plan = make_.add(std::move(rows));
-  return description;
+  query.plan = make_.add(std::move(values));
+  return query;
+}
+
+Query Binder::description_of(const Query& query) {
+  std::vector<std::vector<std::string>> rows;
+  for (const ResultColumn& column : query.columns) {
+    rows.push_back(
+        {column.name, make_.type_of(column.id).name(), query.plan->props.not_null.contains(column.id) ? "NO" : "YES"});
+  }
+  return rows_of_text({"column_name", "data_type", "is_nullable"}, rows);
 }
 
 Query Binder::bind_show(std::string_view name) {
-  if (name != "tables") throw refused_statement(fmt::format("SHOW {}", name));
+  if (name == "all") {
+    std::vector<std::vector<std::string>> rows;
+    for (const ShownSetting& each : statement_.session.settings())
+      rows.push_back({each.name, each.text, std::string(each.description)});
+    return rows_of_text({"name", "setting", "description"}, rows);
+  }
+  if (name != "tables") {
+    const ShownSetting setting = statement_.session.setting(name);
+    return rows_of_text({setting.name}, {{setting.text}});
+  }
   const FromItem tables = scan(describe_catalog(catalog_, {"tables"}, cancel_), {"tables"}, nullptr);
   const auto column = [&](const char* wanted) { return tables.names.find_column({wanted})->id; };
   return {tables.plan, {{"source", column("table_schema")}, {"name", column("table_name")}}};
 }
 
 Command::Set Binder::bind_set(const PgQuery__VariableSetStmt& statement) {
-  if (statement.is_local) throw unsupported("SET LOCAL", {});
-  Command::Set set{lower_case(statement.name)};
-  std::ranges::replace(set.name, '_', '-');
+  Command::Set set{lower_case(syntax_.name(statement.name)), std::nullopt, statement.is_local != 0};
   switch (statement.kind) {
     case PG_QUERY__VARIABLE_SET_KIND__VAR_SET_DEFAULT:
     case PG_QUERY__VARIABLE_SET_KIND__VAR_RESET:
@@ -177,9 +193,10 @@ Command::Set Binder::bind_set(const PgQuery__VariableSetStmt& statement) {
     case PG_QUERY__VARIABLE_SET_KIND__VAR_SET_VALUE: break;
     default: throw unsupported(fmt::format("this form of SET {}", statement.name), {});
   }
-  set.value = join(Nodes(statement.args, statement.n_args), ",", [&](const Node* arg) {
-    const ColumnPtr value = bind_constant(*arg, TypeId::Text, "SET");
-    return syntax_.name(value->text(0));
+  set.value = join(Nodes(statement.args, statement.n_args), ", ", [&](const Node* arg) {
+    const Expr* text = make_.text(syntax_.name(bind_constant(*arg, TypeId::Text, "SET")->text(0)));
+    if (set.name == "search_path") text = make_.call("quote_ident", {text});
+    return std::string(evaluate_constant(*text)->text(0));
   });
   return set;
 }

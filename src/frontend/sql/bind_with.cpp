@@ -177,7 +177,7 @@ void Binder::describe_views() {
     if (view.kind != LocalObject::Kind::View || !view.columns.empty()) continue;
     PlanFactory make;
     Statement apart{{catalog_, statement_.parameters, make, cancel_, statement_.bind_sparql, statement_.algebra,
-                     statement_.warn, false, statement_.now}};
+                     statement_.warn, false, statement_.now, statement_.session}};
     apart.only_describes = true;
     try {
       for (const ResultColumn& column : Binder(syntax_, apart).use_view(view, {}).columns)

@@ -69,6 +69,7 @@ class Binder {
   static Error refused_statement(std::string_view name);
   Command bind_explain(const PgQuery__ExplainStmt& statement, const PgQuery__RawStmt& raw);
   Query description_of(const Query& query);
+  Query rows_of_text(const std::vector<std::string>& names, const std::vector<std::vector<std::string>>& rows);
   Query bind_show(std::string_view name);
   Command::Set bind_set(const PgQuery__VariableSetStmt& statement);
   Command bind_copy(const PgQuery__CopyStmt& statement);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "catalog/catalog.hpp"
+#include "catalog/session_view.hpp"
 #include "frontend/scope/command.hpp"
 #include "frontend/scope/queries.hpp"
 #include "logical/plan_factory.hpp"
@@ -32,6 +33,9 @@ struct Surroundings {
   /// Whether the columns of an open table may be taken from a sample.
   bool may_guess;
   int64_t now;
+  SessionView& session;
+  /// Binds a view apart. Any thread may call it, for as long as the statement runs.
+  std::function<Schema(const std::string& view)> columns_of_view;
 };
 
 /// SQL statements, parsed. Every span in an error counts from the start of the script's text.
