@@ -33,13 +33,31 @@ void LocalSource::trust_views() {
 
 const std::shared_ptr<LocalTable>& LocalSource::own(const std::string& name) {
   const std::shared_ptr<LocalTable>& table = objects_.at(name).table;
-  if (!table->is_lent()) return table;
-  const std::shared_ptr<LocalTable> lent = table;
-  const std::shared_ptr<LocalTable> copy = lent->copy(*this);
-  for (auto& [other, object] : objects_) {
-    if (object.table == lent) object.table = copy;
-  }
+  if (table->is_lent()) renew(table);
   return table;
+}
+
+std::shared_ptr<LocalTable> LocalSource::renew(std::shared_ptr<LocalTable> table, size_t rows) {
+  std::shared_ptr<LocalTable> copy = table->copy(*this, rows);
+  for (auto& [name, object] : objects_) {
+    if (object.table == table) object.table = copy;
+  }
+  return copy;
+}
+
+LocalSource::Mark LocalSource::mark() const {
+  Mark mark{objects_};
+  for (const auto& [name, object] : objects_) {
+    if (object.kind == LocalObject::Kind::Table) mark.sizes.emplace(name, object.table->size());
+  }
+  return mark;
+}
+
+void LocalSource::restore(const Mark& mark) {
+  objects_ = mark.objects;
+  for (const auto& [name, size] : mark.sizes) {
+    if (const std::shared_ptr<LocalTable>& table = objects_.at(name).table; table->size() > size) renew(table, size);
+  }
 }
 
 const LocalObject* LocalSource::find(std::span<const Identifier> path) const {
@@ -68,7 +86,7 @@ void LocalSource::drop(std::set<std::string> names, bool cascades) {
     }
   }
   for (const std::string& name : names) {
-    if (objects_.at(name).kind == LocalObject::Kind::Index) own(name)->drop_unique(name);
+    if (objects_.at(name).kind == LocalObject::Kind::Index) renew(objects_.at(name).table)->drop_unique(name);
     objects_.erase(name);
   }
 }

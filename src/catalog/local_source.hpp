@@ -41,8 +41,19 @@ class LocalSource final : public NearbySource {
   const LocalObject* find(std::span<const Identifier> path) const;
   /// Takes the place of an object of the same name.
   void put(LocalObject object);
-  /// The table of this name, to be changed. One that another session reads is copied first.
+  /// The table of this name, to add rows to. One that another session reads is copied first.
   const std::shared_ptr<LocalTable>& own(const std::string& name);
+  /// Puts a copy of its first rows in the place of a table, which can then be changed in any way.
+  std::shared_ptr<LocalTable> renew(std::shared_ptr<LocalTable> table, size_t rows = SIZE_MAX);
+
+  /// The objects at one time. No row is copied for it, since a table only grows until it is renewed.
+  struct Mark {
+    std::map<std::string, LocalObject> objects;
+    std::map<std::string, size_t> sizes;
+  };
+  Mark mark() const;
+  void restore(const Mark& mark);
+
   /// Drops them all or none. Their indexes go too, and the views that read them if `cascades`.
   void drop(std::set<std::string> names, bool cascades);
 

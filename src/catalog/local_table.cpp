@@ -44,9 +44,9 @@ Batch LocalTable::read_all() const {
   return read(all);
 }
 
-std::shared_ptr<LocalTable> LocalTable::copy(Source& source) const {
+std::shared_ptr<LocalTable> LocalTable::copy(Source& source, size_t most_rows) const {
   auto copy = std::make_shared<LocalTable>(source, name(), declarations_);
-  copy->insert(read_all());
+  copy->insert(read_all().slice(0, std::min(size_, most_rows)));
   for (const Unique& unique : uniques_) copy->add_unique(unique.name, unique.columns);
   return copy;
 }

@@ -27,6 +27,7 @@ class LocalTable final : public Table {
   ColumnStatistics statistics(size_t column) const override;
 
   const Declaration& declaration(size_t column) const { return declarations_[column]; }
+  size_t size() const { return size_; }
   Batch read(std::span<const size_t> columns) const;
   /// Adds all the rows, or none.
   void insert(const Batch& rows);
@@ -38,7 +39,7 @@ class LocalTable final : public Table {
   /// As long as the result lives, another session may read the table, which must then not change.
   std::shared_ptr<const void> lend() const { return loan_; }
   bool is_lent() const { return loan_.use_count() > 1; }
-  std::shared_ptr<LocalTable> copy(Source& source) const;
+  std::shared_ptr<LocalTable> copy(Source& source, size_t most_rows) const;
 
   using Table::warn;
 

@@ -5,6 +5,8 @@
 
 namespace weft {
 
+inline constexpr std::string_view kResultChanged = "the result no longer has the columns that were described";
+
 /// Where a statement's result goes, for the callers within Weft that want more than the text of the `format` setting.
 /// Nothing reaches `write`, `begin_rows`, `take_rows` or `take_plan` while the statement may still start over.
 struct Receiver : Output {
@@ -15,6 +17,9 @@ struct Receiver : Output {
   /// If these are set, they get a result's values, in flat columns, in place of any text.
   std::function<void(const Schema&)> begin_rows;
   std::function<void(const Batch&)> take_rows;
+
+  /// If it is set, a result that it refuses is an error, unless a guessed type is to blame.
+  std::function<bool(const Schema&)> expects;
 
   /// If it is set, each query is measured, and this gets its plan as JSON once it has run.
   std::function<void(const std::string&)> take_plan;

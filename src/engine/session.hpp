@@ -29,7 +29,7 @@ class Session {
   Parameters& parameters() { return parameters_; }
   AlgebraSession& algebra() { return algebra_; }
   Placeholders& placeholders() { return *placeholders_; }
-  const MemoryBudget& budget() const { return budget_; }
+  MemoryBudget& budget() { return budget_; }
 
   /// Runs each statement of a script in the language that is set. The token is of no further use after a failure.
   Outcome run(std::string_view script, const Receiver& receiver, CancelToken& cancel, std::string_view name = "query");

@@ -15,9 +15,7 @@ std::string_view sqlstate_of(const Error& failure) {
     case ErrorKind::UnknownType: return "42704";
     case ErrorKind::AmbiguousName: return "42702";
     case ErrorKind::TypeMismatch:
-      return says("cannot cast")                                            ? "42846"
-             : says("there is no function") || says("there is no operator") ? "42883"
-                                                                            : "42804";
+      return says("cannot cast") ? "42846" : says("there is no function") || says("the operator ") ? "42883" : "42804";
     case ErrorKind::InvalidQuery: return says("GROUP BY") ? "42803" : "42000";
     case ErrorKind::Usage:
     case ErrorKind::InvalidValue:

@@ -103,6 +103,7 @@ class Statement {
     held_bytes_ = most_held_ = 0;
     outcome_ = {};
     rests_on_sample_ = false;
+    follows_wrong_guess_ = follows_wrong_guess;
     PlanFactory make;
     Command command;
     try {
@@ -229,6 +230,8 @@ class Statement {
   }
 
   uint64_t hand_over(const Result& result, const Command& command, const Schema& schema) {
+    if (receiver_.expects && !command.copy && !receiver_.expects(schema))
+      throw Error(follows_wrong_guess_ ? ErrorKind::Unsupported : ErrorKind::GuessedType, std::string(kResultChanged));
     if (receiver_.take_rows) return give_batches(result, schema);
     if (const auto writer = receiver_.make_writer ? receiver_.make_writer(command, schema) : nullptr)
       return write_text(result, *writer);
@@ -317,6 +320,7 @@ class Statement {
   size_t most_held_ = 0;
   Outcome outcome_;
   bool rests_on_sample_ = false;
+  bool follows_wrong_guess_ = false;
   bool has_written_ = false;
 };
 

@@ -1,10 +1,10 @@
 #include "functions/encodings.hpp"
 
 #include <fmt/core.h>
-#include <nettle/base64.h>
 #include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
@@ -43,22 +43,16 @@ std::string to_base64(View bytes) {
   std::string text;
   for (size_t first = 0; first < bytes.size(); first += kBytesPerLine) {
     const View line = bytes.substr(first, kBytesPerLine);
-    const size_t start = text.size();
-    text.resize(start + BASE64_ENCODE_RAW_LENGTH(line.size()));
-    base64_encode_raw(&text[start], line.size(), bytes_of(line));
+    text += base64(line);
     if (line.size() == kBytesPerLine) text += '\n';
   }
   return text;
 }
 
-Fault from_base64(View text, std::string& out) {
-  base64_decode_ctx state{};
-  base64_decode_init(&state);
-  size_t size = BASE64_DECODE_LENGTH(text.size());
-  out.resize(size);
-  if (!base64_decode_update(&state, &size, bytes_of(out), text.size(), text.data()) || !base64_decode_final(&state))
-    return Fault::InvalidText;
-  out.resize(size);
+Fault decode_base64(View text, std::string& out) {
+  std::optional<std::string> bytes = from_base64(text);
+  if (!bytes) return Fault::InvalidText;
+  out = std::move(*bytes);
   return Fault::None;
 }
 
@@ -83,7 +77,7 @@ Fault encode(Invocation& call, View bytes, View format, std::string& out) {
 Fault decode(Invocation& call, View text, View format, std::string& out) {
   const std::string name = lower_case(format);
   if (name == "hex") return parse_bytes(std::string("\\x").append(text), out);
-  if (name == "base64") return from_base64(text, out);
+  if (name == "base64") return decode_base64(text, out);
   if (name != "escape") return call.refuse(kKnownFormats);
   return text.starts_with("\\x") ? Fault::InvalidText : parse_bytes(text, out);
 }

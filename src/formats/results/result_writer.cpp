@@ -175,6 +175,7 @@ std::unique_ptr<ResultWriter> make_result_writer(const ResultStyle& style, Resul
     case ResultFormat::Ndjson: return std::make_unique<RowWriter>(json_rows(schema, false));
     case ResultFormat::Markdown: return std::make_unique<RowWriter>(markdown_rows(schema));
     case ResultFormat::Binary:
+      throw error(ErrorKind::Unsupported, "only a client of weft serve can get the binary format of COPY");
     case ResultFormat::Parquet: break;
   }
   unreachable("result format");

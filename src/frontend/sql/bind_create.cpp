@@ -220,7 +220,7 @@ Command Binder::bind_create_index(const PgQuery__IndexStmt& statement) {
   for (size_t i = 0; name.empty() || exists(name); ++i)
     name = fmt::format("{}_{}_idx{}", table->name(), parts, i > 0 ? std::to_string(i) : "");
   return {.change = [&local = catalog_.local(), table, name, columns, is_unique = statement.unique != 0](const Batch&) {
-    const std::shared_ptr<LocalTable> own = local.own(table->name());
+    const std::shared_ptr<LocalTable> own = is_unique ? local.renew(table) : table;
     if (is_unique) own->add_unique(name, columns);
     local.put({.kind = Kind::Index, .name = name, .table = own, .reads = {table->name()}});
   }};

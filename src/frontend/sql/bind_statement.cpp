@@ -62,8 +62,8 @@ ResultStyle copy_style(std::string_view path, const std::vector<Option>& options
   ResultStyle style{implied.value_or(ResultFormat::Escaped), implied.has_value()};
   for (const Option& option : options) {
     if (option.name == "format") {
-      const std::optional<ResultFormat> format = copy_format(option.value);
-      if (!format) throw option.invalid("text, csv, tsv, json, ndjson, markdown or parquet");
+      const auto format = option.value == "binary" ? ResultFormat::Binary : copy_format(option.value);
+      if (!format) throw option.invalid("text, binary, csv, tsv, json, ndjson, markdown or parquet");
       style.format = *format;
     } else if (option.name == "header") {
       style.header = option.flag();

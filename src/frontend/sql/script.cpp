@@ -11,12 +11,7 @@ Script::~Script() = default;
 
 size_t Script::size() const { return syntax_->statements().size(); }
 
-bool Script::is_query(size_t statement) const {
-  const Node* node = syntax_->statements()[statement]->stmt;
-  if (node->node_case == PG_QUERY__NODE__NODE_EXPLAIN_STMT) node = node->explain_stmt->query;
-  return node->node_case == PG_QUERY__NODE__NODE_SELECT_STMT ||
-         node->node_case == PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT;
-}
+bool Script::is_query(size_t statement) const { return control(statement).kind == Control::Kind::Query; }
 
 Command Script::bind(size_t statement, const Surroundings& surroundings) const {
   const PgQuery__RawStmt& raw = *syntax_->statements()[statement];

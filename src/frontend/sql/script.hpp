@@ -7,6 +7,7 @@
 #include "catalog/session_view.hpp"
 #include "frontend/scope/command.hpp"
 #include "frontend/scope/queries.hpp"
+#include "frontend/sql/control.hpp"
 #include "logical/plan_factory.hpp"
 
 namespace weft::sql {
@@ -49,6 +50,7 @@ class Script {
 
   std::string_view text() const { return text_; }
   size_t size() const;
+  Control control(size_t statement) const;
   /// Whether it only reads, and gives rows.
   bool is_query(size_t statement) const;
   /// What one statement asks for. `make` keeps its tables alive.

@@ -100,6 +100,11 @@ std::string_view Syntax::text_of(const PgQuery__RawStmt& statement) const {
   return trim(text_.substr(0, end).substr(span(statement.stmt_location).offset));
 }
 
+std::span<const Token> Syntax::tokens_of(const PgQuery__RawStmt& statement) const {
+  const size_t end = statement.stmt_len > 0 ? token_at(statement.stmt_location + statement.stmt_len) : tokens_.size();
+  return std::span(tokens_).first(end).subspan(token_at(statement.stmt_location));
+}
+
 std::string Syntax::keywords_of(const PgQuery__RawStmt& statement) const {
   size_t index = token_at(statement.stmt_location);
   std::string words = upper_case(text_of(tokens_[index].span));

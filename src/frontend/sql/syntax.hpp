@@ -28,6 +28,7 @@ class Syntax {
 
   size_t depth() const { return depth_; }
   std::string_view text_of(const PgQuery__RawStmt& statement) const;
+  std::span<const Token> tokens_of(const PgQuery__RawStmt& statement) const;
   /// The words that say which statement it is, in capitals.
   std::string keywords_of(const PgQuery__RawStmt& statement) const;
   /// Whether it is a DESCRIBE. Its tree is then that of an EXPLAIN or a TABLE.

@@ -1,12 +1,12 @@
 #include "server/core/service.hpp"
 
 #include <nettle/memops.h>
-#include <nettle/sha2.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <thread>
 
+#include "base/digest.hpp"
 #include "types/calendar_text.hpp"
 #include "types/json.hpp"
 #include "vector/value_text.hpp"
@@ -18,14 +18,10 @@ constexpr auto kProtocolNames = std::to_array<std::string_view>({"postgres", "ht
 
 std::string_view name_of(Protocol protocol) { return kProtocolNames[static_cast<size_t>(protocol)]; }
 
-std::array<uint8_t, SHA256_DIGEST_SIZE> digest_of(std::string_view text) {
-  sha256_ctx context{};
-  sha256_init(&context);
-  sha256_update(&context, text.size(), reinterpret_cast<const uint8_t*>(text.data()));
-  std::array<uint8_t, SHA256_DIGEST_SIZE> digest{};
-  sha256_digest(&context, digest.size(), digest.data());
-  return digest;
-}
+/// A failure that is in the log.
+struct Recorded : Error {
+  explicit Recorded(const Error& failure) : Error(failure) {}
+};
 
 size_t resident_bytes() {
   size_t all = 0;
@@ -53,7 +49,8 @@ std::unique_ptr<Session> Service::new_session() {
 }
 
 bool Service::is_password(std::string_view given) const {
-  return memeql_sec(digest_of(given).data(), digest_of(options_.password).data(), SHA256_DIGEST_SIZE) != 0;
+  const std::string digest = sha256(given);
+  return memeql_sec(digest.data(), sha256(options_.password).data(), digest.size()) != 0;
 }
 
 Service::Seat Service::take_seat(Protocol protocol) {
@@ -65,23 +62,28 @@ Service::Seat Service::take_seat(Protocol protocol) {
 
 void Service::run(const Caller& caller, std::string_view query, CancelToken& cancel,
                   FunctionRef<uint64_t(Turns::Turn&)> work) {
-  using Clock = Turns::Clock;
-  const Clock::time_point start = Clock::now();
-  const CancelToken::Subscription on_closing(closing_, [&] { cancel.cancel(closing_.reason()); });
+  const auto start = Turns::Clock::now();
   try {
-    Turns::Turn turn(
-        turns_, cancel,
-        timeout_ ? start + std::chrono::duration_cast<Clock::duration>(*timeout_) : Clock::time_point::max());
-    const uint64_t rows = work(turn);
-    record(caller, query, nullptr, rows, Clock::now() - start);
+    uint64_t rows = 0;
+    in_turn(cancel, [&](Turns::Turn& turn) { rows = work(turn); });
+    record(caller, query, nullptr, rows, Turns::Clock::now() - start);
   } catch (const Error& failure) {
-    record(caller, query, &failure, 0, Clock::now() - start);
-    throw;
+    record(caller, query, &failure, 0, Turns::Clock::now() - start);
+    throw Recorded(failure);
   }
 }
 
+void Service::in_turn(CancelToken& cancel, FunctionRef<void(Turns::Turn&)> work) {
+  using Clock = Turns::Clock;
+  const CancelToken::Subscription on_closing(closing_, [&] { cancel.cancel(closing_.reason()); });
+  Turns::Turn turn(
+      turns_, cancel,
+      timeout_ ? Clock::now() + std::chrono::duration_cast<Clock::duration>(*timeout_) : Clock::time_point::max());
+  work(turn);
+}
+
 void Service::refuse(const Caller& caller, std::string_view query, const Error& failure) {
-  record(caller, query, &failure, 0, {});
+  if (!dynamic_cast<const Recorded*>(&failure)) record(caller, query, &failure, 0, {});
 }
 
 /// One object of JSON, so that nothing in a query can pass for another line or field.

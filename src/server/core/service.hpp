@@ -37,7 +37,9 @@ class Service {
   /// Waits for a turn, does the work, which gives the number of its rows, and writes one line to the log.
   /// Throws what the work throws. The token is cancelled when the time for draining is over.
   void run(const Caller& caller, std::string_view query, CancelToken& cancel, FunctionRef<uint64_t(Turns::Turn&)> work);
-  /// Records a query that failed before it could run.
+  /// The same without the log, for work that only prepares a query.
+  void in_turn(CancelToken& cancel, FunctionRef<void(Turns::Turn&)> work);
+  /// Records a failure, unless it is one that `run` has thrown.
   void refuse(const Caller& caller, std::string_view query, const Error& failure);
 
   /// In the text format of Prometheus.

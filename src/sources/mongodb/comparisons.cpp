@@ -1,11 +1,10 @@
 #include "sources/mongodb/comparisons.hpp"
 
-#include <nettle/base64.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "types/calendar.hpp"
 #include "types/calendar_text.hpp"
@@ -86,9 +85,7 @@ std::optional<Json> as_binary(std::string_view text) {
   if (!text.starts_with(kBytesPrefix) || parse_bytes(text, bytes) != Fault::None) return std::nullopt;
   format_bytes(bytes, printed);
   if (printed != text) return std::nullopt;
-  std::string encoded(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(encoded.data(), bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data()));
-  return fmt::format(R"({{"$binary":{{"base64":"{}","subType":"00"}}}})", encoded);
+  return fmt::format(R"({{"$binary":{{"base64":"{}","subType":"00"}}}})", base64(bytes));
 }
 
 /// The stored types, other than texts, of which a value may print as this.

@@ -1,7 +1,6 @@
 #include "sources/trino/values.hpp"
 
-#include <nettle/base64.h>
-
+#include "base/digest.hpp"
 #include "types/calendar_text.hpp"
 #include "types/scalar_text.hpp"
 #include "vector/value_text.hpp"
@@ -12,14 +11,9 @@ namespace {
 using Kind = JsonNode::Kind;
 
 Fault decode_bytes(std::string_view text, Column& column, size_t row) {
-  std::string bytes(BASE64_DECODE_LENGTH(text.size()), '\0');
-  size_t size = bytes.size();
-  base64_decode_ctx state;
-  base64_decode_init(&state);
-  if (base64_decode_update(&state, &size, reinterpret_cast<uint8_t*>(bytes.data()), text.size(), text.data()) == 0 ||
-      base64_decode_final(&state) == 0)
-    return Fault::InvalidText;
-  column.set_text(row, std::string_view(bytes).substr(0, size));
+  const std::optional<std::string> bytes = from_base64(text);
+  if (!bytes) return Fault::InvalidText;
+  column.set_text(row, *bytes);
   return Fault::None;
 }
 

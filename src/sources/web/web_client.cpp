@@ -1,9 +1,8 @@
 #include "sources/web/web_client.hpp"
 
-#include <nettle/base64.h>
-
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "sources/web/reply_cache.hpp"
@@ -11,12 +10,6 @@
 
 namespace weft {
 namespace {
-
-std::string base64(std::string_view bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data()));
-  return text;
-}
 
 /// As a server might quote them, the longest first.
 std::vector<std::string> secrets_of(const Credentials& credentials, std::vector<std::string> secrets) {
