@@ -24,7 +24,7 @@ class PostgresSource final : public Server {
 
   std::vector<TablePtr> find_tables_briefly(std::span<const TablePath> paths, CancelToken& cancel) override {
     return inquire(cancel,
-                   [&](Session& session) { return load_tables(*this, session, paths, true, *irregular_, cancel); });
+                   [&](Session& session) { return load_tables(*this, session, paths, nullptr, *irregular_, cancel); });
   }
 
  private:
@@ -33,7 +33,7 @@ class PostgresSource final : public Server {
   }
 
   std::vector<TablePtr> tables_at(std::span<const TablePath> paths, Session& session, CancelToken& cancel) override {
-    return load_tables(*this, session, paths, false, *irregular_, cancel);
+    return load_tables(*this, session, paths, known_.get(), *irregular_, cancel);
   }
 
   std::vector<std::string> all_names(Session& session, CancelToken& cancel) override {
@@ -48,6 +48,7 @@ class PostgresSource final : public Server {
     read_rows(*this, request, *irregular_, context, deliver);
   }
 
+  std::shared_ptr<KnownTables> known_ = no_known_tables();
   std::shared_ptr<IrregularArrays> irregular_ = std::make_shared<IrregularArrays>();
 };
 

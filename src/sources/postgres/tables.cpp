@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "sources/postgres/dialect.hpp"
+#include "sources/sql/recent.hpp"
 #include "types/postgres_type.hpp"
 #include "vector/value_text.hpp"
 
@@ -104,11 +105,15 @@ struct Declaration {
   }
 };
 
+struct Spread {
+  std::optional<double> distinct, null_fraction;
+  HistogramText histogram;
+};
+
 struct Attribute : Declaration {
   bool not_null, in_primary_key, leads_index;
   std::string unique_indexes;
-  std::optional<double> distinct, null_fraction;
-  HistogramText histogram;
+  Spread spread;
 
   static Attribute of(std::span<const std::string> row) {
     return {{row[0], std::stoll(row[1]), std::stoll(row[2]), std::stoll(row[3]), row[4], row[5] != "f"},
@@ -116,9 +121,7 @@ struct Attribute : Declaration {
             row[7] == "t",
             row[8] == "t",
             row[9],
-            number_in(row[10]),
-            number_in(row[11]),
-            {row[12], row[13], row[14]}};
+            {number_in(row[10]), number_in(row[11]), {row[12], row[13], row[14]}}};
   }
 };
 
@@ -144,6 +147,13 @@ struct Relation {
             number_in(row[7]).value_or(0),
             row[8][0],
             row[9] == "t"};
+  }
+
+  /// Whether it is still the same table, with the same columns, and has not been analyzed since.
+  bool has_statistics_of(const Relation& earlier) const {
+    const auto declared = [](const Attribute& each) { return std::tie(each.name, each.type, each.modifier); };
+    return oid == earlier.oid && counted_rows == earlier.counted_rows && counted_pages == earlier.counted_pages &&
+           std::ranges::equal(attributes, earlier.attributes, {}, declared, declared);
   }
 
   bool is_stored() const { return (kind == 'r' || kind == 'm') && !has_children; }
@@ -210,13 +220,12 @@ class StoredTable final : public PostgresTable {
   std::optional<double> row_count() const override { return relation_.rows(); }
 
   ColumnStatistics statistics(size_t column) const override {
-    const Attribute& attribute = relation_.attributes[column];
-    ColumnStatistics known{.null_fraction = attribute.null_fraction};
+    const Spread& spread = relation_.attributes[column].spread;
+    ColumnStatistics known{.null_fraction = spread.null_fraction};
     // A negative count is a fraction of the rows.
-    if (attribute.distinct > 0) known.distinct = attribute.distinct;
-    if (attribute.distinct && *attribute.distinct < 0 && row_count())
-      known.distinct = -*attribute.distinct * *row_count();
-    known.histogram = attribute.histogram.parse(columns()[column].type, known.null_fraction.value_or(0));
+    if (spread.distinct > 0) known.distinct = spread.distinct;
+    if (spread.distinct && *spread.distinct < 0 && row_count()) known.distinct = -*spread.distinct * *row_count();
+    known.histogram = spread.histogram.parse(columns()[column].type, known.null_fraction.value_or(0));
     return known;
   }
 
@@ -224,9 +233,13 @@ class StoredTable final : public PostgresTable {
   Relation relation_;
 };
 
+/// How much is asked about columns. The least will do if each `is_built_in`.
+enum class Detail : uint8_t { Least, Types, Statistics };
+
 /// `test` compares `c.relname` with `w.name`.
 std::vector<Relation> find_relations(Session& session, std::span<const TablePath> paths, std::string_view test,
-                                     bool is_brief, CancelToken& cancel) {
+                                     Detail detail, CancelToken& cancel) {
+  const bool is_brief = detail == Detail::Least;
   std::vector<std::string> schemas;
   std::vector<std::string> names;
   for (const TablePath path : paths) {
@@ -242,7 +255,7 @@ std::vector<Relation> find_relations(Session& session, std::span<const TablePath
   };
   TextRows rows;
   try {
-    rows = ask(kSize, is_brief ? kNoStatistics : kStatistics);
+    rows = ask(kSize, detail == Detail::Statistics ? kStatistics : kNoStatistics);
   } catch (const Error& failure) {
     if (failure.kind() != ErrorKind::Source) throw;  // the user may only lack the right to those
     rows = ask("c.relpages", kNoStatistics);
@@ -254,7 +267,52 @@ std::vector<Relation> find_relations(Session& session, std::span<const TablePath
     if (!row[Relation::kFields].empty())
       found.back().attributes.push_back(Attribute::of(std::span(row).subspan(Relation::kFields)));
     if (is_brief && !found.back().attributes.empty() && !found.back().attributes.back().is_built_in())
-      return find_relations(session, paths, test, false, cancel);
+      return find_relations(session, paths, test, Detail::Types, cancel);
+  }
+  return found;
+}
+
+}  // namespace
+
+struct KnownTables : Recent<std::vector<Relation>> {};
+
+std::shared_ptr<KnownTables> no_known_tables() { return std::make_shared<KnownTables>(); }
+
+namespace {
+
+/// Answers rest on a table's columns and keys, so those are asked for each time. Its statistics, which take the server
+/// most of the time, are asked for only if none are known that still fit.
+std::vector<Relation> find_with_statistics(Session& session, std::span<const TablePath> paths, std::string_view test,
+                                           KnownTables& known, CancelToken& cancel) {
+  std::vector<std::string> keys;
+  std::vector<Relation> earlier;
+  bool are_all_known = true;
+  for (const TablePath path : paths) {
+    keys.push_back(std::string(test) +
+                   join(path, "", [](const Identifier& part) { return quote(part.text, '"') + '.'; }));
+    const std::shared_ptr<const std::vector<Relation>> relations = known.find(keys.back());
+    are_all_known &= relations != nullptr;
+    if (relations) earlier.insert(earlier.end(), relations->begin(), relations->end());
+  }
+  if (are_all_known) {
+    const bool is_plain = std::ranges::all_of(earlier, [](const Relation& relation) {
+      return std::ranges::all_of(relation.attributes, &Attribute::is_built_in);
+    });
+    std::vector<Relation> found =
+        find_relations(session, paths, test, is_plain ? Detail::Least : Detail::Types, cancel);
+    if (std::ranges::equal(found, earlier, &Relation::has_statistics_of)) {
+      for (size_t i = 0; i < found.size(); ++i) {
+        for (auto old = earlier[i].attributes.begin(); Attribute & attribute : found[i].attributes)
+          attribute.spread = std::move(old++->spread);
+      }
+      return found;
+    }
+  }
+  std::vector<Relation> found = find_relations(session, paths, test, Detail::Statistics, cancel);
+  for (size_t path = 0; path < paths.size(); ++path) {
+    std::vector<Relation> own;
+    std::ranges::copy_if(found, std::back_inserter(own), [&](const Relation& each) { return each.path == path; });
+    known.put(keys[path], std::move(own));
   }
   return found;
 }
@@ -278,15 +336,16 @@ const Relation* meant_by(TablePath path, size_t number, const std::vector<Relati
 
 }  // namespace
 
-std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths, bool is_brief,
-                                  const IrregularArrays& irregular, CancelToken& cancel) {
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+                                  KnownTables* known, const IrregularArrays& irregular, CancelToken& cancel) {
   std::vector<TablePtr> tables(paths.size());
   std::vector<TablePath> wanted(paths.begin(), paths.end());
   // Only the first look-up can use the catalog's index.
   for (const std::string_view test :
        {"c.relname = w.name::name", "lower(c.relname::text COLLATE \"default\") = lower(w.name)"}) {
     if (std::ranges::all_of(wanted, &TablePath::empty)) break;
-    const std::vector<Relation> relations = find_relations(session, wanted, test, is_brief, cancel);
+    const std::vector<Relation> relations = known ? find_with_statistics(session, wanted, test, *known, cancel)
+                                                  : find_relations(session, wanted, test, Detail::Least, cancel);
     for (size_t i = 0; i < paths.size(); ++i) {
       const Relation* relation = wanted[i].empty() ? nullptr : meant_by(paths[i], i, relations);
       if (relation) tables[i] = std::make_shared<StoredTable>(source, *relation, irregular);

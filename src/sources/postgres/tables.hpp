@@ -19,10 +19,14 @@ class PostgresTable : public RemoteTable {
   uint64_t pages_ = 0;
 };
 
+/// What the catalog has lately said about tables, for all sessions.
+struct KnownTables;
+std::shared_ptr<KnownTables> no_known_tables();
+
 /// Asks the server's catalog about all the tables at once. Without a schema, the search path decides, and else any
-/// schema will do. A brief question leaves out the statistics of columns, and takes the server a third of the time.
-std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths, bool is_brief,
-                                  const IrregularArrays& irregular, CancelToken& cancel);
+/// schema will do. Without `known` it leaves out the statistics of columns, and takes the server a third of the time.
+std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
+                                  KnownTables* known, const IrregularArrays& irregular, CancelToken& cancel);
 
 TablePtr describe_query(Source& source, Session& session, const std::string& query, const IrregularArrays& irregular,
                         CancelToken& cancel);
