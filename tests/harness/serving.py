@@ -8,10 +8,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import psycopg
 
@@ -38,6 +40,19 @@ class Served:
     def connect(self, **options: Any) -> psycopg.Connection[tuple[Any, ...]]:
         return psycopg.connect(self.url, **{"autocommit": True, **options})
 
+    def post(self, query: str, **parameters: str) -> tuple[int, str]:
+        """The status and the body of the reply to a query over HTTP."""
+        with closing(HTTPConnection(HOST, self.http_port, timeout=60)) as connection:
+            connection.request("POST", f"/query?{urlencode(parameters)}", query.encode())
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
+    def metric(self, name: str) -> float:
+        with closing(HTTPConnection(HOST, self.http_port, timeout=60)) as connection:
+            connection.request("GET", "/metrics")
+            lines = connection.getresponse().read().decode().splitlines()
+        return float(dict(line.rsplit(" ", 1) for line in lines)[name])
+
     def log(self) -> list[dict[str, Any]]:
         """The record of each query so far."""
         return [json.loads(line) for line in self.log_file.read_text().splitlines() if line.startswith("{")]
@@ -46,6 +61,14 @@ class Served:
         """Its resident memory, or with VmHWM the most that it has had."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"^{field}:\s*(\d+)", status, re.MULTILINE)[0]) * 1024 / 1e6
+
+
+def certificate(folder: Path) -> tuple[Path, Path]:
+    """One for loopback that vouches for itself, and its key."""
+    chain, key = folder / "certificate.pem", folder / "key.pem"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=weft", "-addext",
+                    f"subjectAltName=IP:{HOST}", "-keyout", key, "-out", chain], check=True, capture_output=True)
+    return chain, key
 
 
 def ports_in(log: str) -> dict[str, int]:
