@@ -20,8 +20,12 @@ ROUND_TRIP = 0.1  # seconds; far more than the time of a query varies by
 RESOLUTION = 0.0005  # what --timing may round to nothing
 
 
+def without_sources(query: str) -> str:
+    return re.sub(rf"\b({'|'.join(HOMES)})\.", "", query)
+
+
 def unqualified(peer: Contender) -> Contender:
-    return Contender(peer.name, lambda query: peer.run(re.sub(rf"\b({'|'.join(HOMES)})\.", "", query)))
+    return Contender(peer.name, lambda query: peer.run(without_sources(query)))
 
 
 def check(expected: Rows, rows: Rows) -> None:

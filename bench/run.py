@@ -28,6 +28,8 @@ WORKLOADS: dict[str, tuple[Callable[[workloads.Plan], None], set[str]]] = {
     "shard-latency": (workloads.shard_latency, set()),
     "cluster": (workloads.tpch_on_cluster, {"trino"}),
     "operational": (workloads.operational_queries, {"postgres", "fdw", "trino"}),
+    "clients": (workloads.many_clients, {"fdw"}),
+    "sending": (workloads.sending_to_psql, {"postgres"}),
     "serve": (workloads.serve, set()),
 }
 
@@ -40,6 +42,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, choices=[0.01, 0.1, 1], default=1,
                         help="of TPC-H and TPC-DS, and the gigabytes of NDJSON")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each query, of which the median counts")
+    parser.add_argument("--seconds", type=int, default=300, help="for which the many clients run")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--queries", type=int, nargs="+", default=[], metavar="N",
                         help="of TPC-H and TPC-DS; by default all")
@@ -62,7 +65,8 @@ def main() -> None:
         signal.signal(ending, signal.default_int_handler)
     print(f"SF {arguments.scale:g}, {arguments.threads} threads on {len(os.sched_getaffinity(0))} processors")
     with ExitStack() as stack:
-        plan = workloads.Plan(arguments.scale, arguments.queries, arguments.runs, arguments.threads, peers, stack)
+        plan = workloads.Plan(arguments.scale, arguments.queries, arguments.runs, arguments.seconds, arguments.threads,
+                              peers, stack)
         for workload, _ in chosen:
             workload(plan)
 

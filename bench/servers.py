@@ -12,7 +12,7 @@ from harness import postgres
 from harness.tpch import HOMES, ThreeServers, Tpch
 
 POSTGRES = {"shared_buffers": "512MB", "effective_cache_size": "8GB", "work_mem": "128MB", "random_page_cost": "1.1",
-            "max_parallel_workers_per_gather": "1",
+            "max_parallel_workers_per_gather": "1", "max_connections": "300",
             # These speed up only the loading.
             "maintenance_work_mem": "512MB", "max_wal_size": "4GB", "wal_level": "minimal", "max_wal_senders": "0"}
 SETTINGS = {"sales": {**POSTGRES, "shared_buffers": "2GB"}, "supply": POSTGRES,

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import attaching
+import clients
 import cluster
 import events
 import operational
@@ -29,6 +30,7 @@ class Plan:
     scale: float
     queries: list[int]  # all, if empty
     runs: int
+    seconds: int
     threads: int
     peers: set[str]
     stack: ExitStack  # stops the servers
@@ -206,6 +208,20 @@ def transfer(plan: Plan) -> None:
                   discarding("psql's COPY", "COPY {} TO STDOUT (FORMAT csv)", postgres.program("psql"), "--no-psqlrc",
                              "--set=ON_ERROR_STOP=1", plan.servers.layout.sales.url)]
     compare("A whole table as CSV to /dev/null", contenders, [Case("lineitem", "lineitem", lambda _: None)], plan.runs)
+
+
+def many_clients(plan: Plan) -> None:
+    if not operational.FOLDER.is_dir():
+        print("\nMany clients are skipped: ../shared/bench/operational is absent")
+        return
+    cases = operational.cases(operational.unqualified(plan.servers.one_postgres))
+    clients.under_load(cases, plan.federated_options, plan.servers.foreign if "fdw" in plan.peers else None,
+                       plan.seconds)
+
+
+def sending_to_psql(plan: Plan) -> None:
+    clients.sending(plan.tpch.parquet / "lineitem.parquet",
+                    plan.servers.layout.sales if "postgres" in plan.peers else None, plan.threads, plan.runs)
 
 
 def serve(plan: Plan) -> None:
