@@ -4,9 +4,16 @@ project(weft VERSION 0.1.0 LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS ON) # for __int128
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Variables that are set here hold for this folder alone, so a project that includes Weft keeps its own.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
+option(WEFT_INSTALL "Build the program too, and install it and the library" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_TESTS "Build the unit tests" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -40,13 +47,23 @@ find_package(LibXml2 REQUIRED) # the same goes for this and for libcurl
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MONGOC REQUIRED libmongoc-1.0) # its headers only
 pkg_check_modules(SERD REQUIRED IMPORTED_TARGET serd-0)
-# These are static if they can be, since the shared ones are slow to load.
-find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
-find_library(PG_QUERY_LIBRARY NAMES libpg_query.a pg_query REQUIRED)
-foreach(codec z snappy zstd lz4 deflate brotlidec brotlicommon)
-  find_library(CODEC_${codec} NAMES lib${codec}.a ${codec} REQUIRED)
-  list(APPEND CODECS ${CODEC_${codec}})
-endforeach()
+
+# weft_find_static(VARIABLE NAMES...) finds libraries that a program links statically if it can, since the shared ones
+# are slow to load. A shared library links the shared ones: a system's archives are not compiled to be part of one.
+function(weft_find_static variable)
+  set(libraries)
+  foreach(name ${ARGN})
+    find_library(WEFT_SHARED_${name} NAMES ${name} REQUIRED)
+    find_library(WEFT_STATIC_${name} NAMES lib${name}.a ${name} REQUIRED)
+    list(APPEND libraries
+      "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>,${WEFT_SHARED_${name}},${WEFT_STATIC_${name}}>")
+  endforeach()
+  set(${variable} ${libraries} PARENT_SCOPE)
+endfunction()
+
+weft_find_static(RE2_LIBRARY re2)
+weft_find_static(PG_QUERY_LIBRARY pg_query)
+weft_find_static(CODECS z snappy zstd lz4 deflate brotlidec brotlicommon)
 
 # weft_layer(FOLDER [DEPENDS layers...] [LINKS libraries...]) makes a target of one folder under src/.
 function(weft_layer folder)
@@ -55,7 +72,7 @@ function(weft_layer folder)
   list(TRANSFORM layer_DEPENDS REPLACE "/" "_")
   list(TRANSFORM layer_DEPENDS PREPEND weft_)
   file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
-  add_library(${target} STATIC ${sources})
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${target} PUBLIC include src)
   target_link_libraries(${target} PUBLIC fmt::fmt ${layer_DEPENDS} PRIVATE ${layer_LINKS})
   # Reading these again for each file would take a quarter of the build.
@@ -80,6 +97,7 @@ weft_layer(catalog DEPENDS logical io)
 weft_layer(optimizer DEPENDS catalog)
 weft_layer(planner DEPENDS optimizer)
 weft_layer(formats/results DEPENDS vector)
+weft_layer(formats/arrow DEPENDS vector LINKS gmp)
 weft_layer(formats/tabular DEPENDS catalog)
 weft_layer(formats/csv DEPENDS formats/tabular)
 weft_layer(formats/json DEPENDS catalog)
@@ -97,6 +115,7 @@ target_include_directories(weft_sources_mongodb SYSTEM PRIVATE ${MONGOC_INCLUDE_
 weft_layer(sources/mysql DEPENDS sources/sql)
 weft_layer(sources/odbc DEPENDS sources/sql)
 weft_layer(sources/postgres DEPENDS formats/postgres sources/sql)
+weft_layer(sources/provider DEPENDS catalog formats/arrow)
 weft_layer(sources/sqlite DEPENDS sources/sql LINKS SQLite::SQLite3)
 weft_layer(sources/trino DEPENDS sources/sql sources/web)
 target_include_directories(weft_sources_postgres SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
@@ -111,7 +130,7 @@ weft_layer(frontend/sparql DEPENDS frontend/scope sources/rdf sources/sparql sou
 weft_layer(frontend/sql DEPENDS frontend/scope LINKS ${PG_QUERY_LIBRARY})
 weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql frontend/sql
   sources/files sources/fragments sources/http sources/mongodb sources/mysql sources/odbc sources/postgres sources/sqlite
-  sources/trino)
+  sources/provider sources/trino)
 weft_layer(server/core DEPENDS engine LINKS nettle OpenSSL::SSL)
 weft_layer(server/postgres DEPENDS server/core LINKS OpenSSL::SSL)
 weft_layer(server DEPENDS server/postgres)
@@ -121,7 +140,7 @@ if(NOT WEFT_FUZZ)
   file(GLOB hot_sources CONFIGURE_DEPENDS src/formats/parquet/*.cpp)
   set_source_files_properties(${hot_sources} src/exec/group_cache.cpp src/logical/evaluate.cpp src/vector/batch.cpp
     src/vector/column.cpp src/vector/compare.cpp src/vector/key_table.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+    PROPERTIES COMPILE_OPTIONS $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O3>)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
@@ -131,6 +150,12 @@ target_link_libraries(weft PRIVATE weft_server)
 if(NOT WEFT_SANITIZE)
   target_link_libraries(weft PRIVATE mimalloc) # which replaces malloc
   set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_MIMALLOC)
+endif()
+include(cmake/library.cmake)
+if(WEFT_INSTALL)
+  include(cmake/install.cmake)
+else()
+  set_target_properties(weft PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 if(WEFT_TESTS)
   find_package(GTest REQUIRED)

@@ -7,11 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "weft/arrow.hpp"
 #include "weft/error.hpp"
 #include "weft/progress.hpp"
 
 namespace weft {
 
+class Provider;
 class Session;
 
 /// Where a script's results go. The calls come one at a time, on a thread of the engine's. One that throws ends
@@ -21,6 +23,14 @@ struct Output {
   std::function<void(std::string_view text)> write;
   std::function<void(std::string_view message)> warn;
   std::function<void(double seconds)> statement_done;
+};
+
+/// What `Engine::store` does where a table has the name already, and where none has.
+enum class StoreMode : uint8_t {
+  Create,          // fails, or creates it
+  Append,          // adds to it, or fails
+  Replace,         // takes its place, or creates it
+  CreateOrAppend,  // adds to it, or creates it
 };
 
 /// Attached sources and settings, and the threads that run queries on them. Every failure is an `Error`.
@@ -34,11 +44,13 @@ class Engine {
 
   /// A further engine that starts with all that this one has, and can run queries at the same time. From then on its
   /// settings and temporary objects are its own, while connections and what is known of the sources stay shared.
-  /// It must be destroyed before this one. Several threads may call this at once.
+  /// Either may be destroyed first. Several threads may call this at once.
   std::unique_ptr<Engine> session();
 
   /// `address` is a URL, a data file or a folder. This connects to nothing.
   void attach(std::string_view name, std::string_view address);
+  /// A source that the program implements. It is kept for as long as the engine, its sessions and their streams.
+  void attach(std::string_view name, std::shared_ptr<Provider> provider);
   /// Attaches the sources of a catalog file, and defines its tables and views. This too connects to nothing.
   /// It is in TOML, or else a `.relix` file or a folder of them.
   void load_catalog(std::string_view path);
@@ -66,13 +78,20 @@ class Engine {
   /// Runs each statement in turn. If this throws, what was written for the last statement is not its whole answer.
   /// `name` stands before the line and column in an error.
   void run(std::string_view script, const Output& output, std::string_view name = "query");
+  /// Runs each statement in turn, and gives the rows of the last while they are computed. The caller releases the
+  /// stream. It and its arrays may outlive the engine, which is free for other calls meanwhile. A failure before the
+  /// first rows is thrown, and a later one is the stream's. `warn` is called within this call and the stream's.
+  [[nodiscard]] ArrowArrayStream query(std::string_view script, std::function<void(std::string_view)> warn = nullptr);
+  /// Copies all the rows, or none, into a table in memory, and returns their number. It reads the stream on the
+  /// calling thread, and releases it even if it throws.
+  uint64_t store(std::string_view table, ArrowArrayStream* rows, StoreMode mode = StoreMode::Create);
   /// Reads the shards of the catalogs' tables, and writes a row for each way in which they differ from their layouts.
   /// It then throws, if there was any.
   void check_layout(const Output& output);
   /// Writes a catalog file for each source that a Trino cluster can read, and outputs their paths. No file has a
   /// secret.
   void write_trino_catalogs(std::string_view folder, const Output& output);
-  /// Makes the `run` that is under way, if there is one, throw soon.
+  /// Makes the call that is under way, if there is one, and each stream that is open fail soon.
   void cancel();
   /// Of the statement that is under way, if there is one.
   std::optional<Progress> progress() const;

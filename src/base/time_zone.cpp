@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/library_data.hpp"
 #include "base/text.hpp"
 
 namespace weft {
@@ -21,10 +22,17 @@ cctz::time_point<cctz::seconds> time_point(int64_t time) {
   return cctz::time_point<cctz::seconds>(cctz::seconds(time));
 }
 
+/// The system's is likely to be newer than one that came with Weft.
+fs::path database_folder() {
+  constexpr const char* kSystem = "/usr/share/zoneinfo";
+  std::error_code ignored;
+  if (const char* configured = std::getenv("TZDIR")) return fs::absolute(configured, ignored);
+  if (fs::is_directory(kSystem, ignored)) return kSystem;
+  return folder_beside(reinterpret_cast<const void*>(&cctz::load_time_zone), "zoneinfo").value_or(kSystem);
+}
+
 /// The name as the database spells it. Only what its folders list is found, so no name leads out of them.
-std::optional<std::string> find_spelling(std::string_view name) {
-  const char* configured = std::getenv("TZDIR");
-  const fs::path root = configured ? configured : "/usr/share/zoneinfo";
+std::optional<std::string> find_spelling(const fs::path& root, std::string_view name) {
   fs::path found;
   for (const fs::path& part : fs::path(name)) {
     std::error_code ignored;
@@ -52,9 +60,10 @@ std::optional<TimeZone> TimeZone::load(std::string_view name) {
   const std::lock_guard lock(mutex);
   auto entry = known.find(lower_case(name));
   if (entry == known.end()) {
-    const std::optional<std::string> spelling = find_spelling(name);
+    const fs::path root = database_folder();
+    const std::optional<std::string> spelling = find_spelling(root, name);
     cctz::time_zone rules;
-    if (!spelling || !cctz::load_time_zone(*spelling, &rules)) return std::nullopt;
+    if (!spelling || !cctz::load_time_zone(root / *spelling, &rules)) return std::nullopt;
     entry = known.emplace(lower_case(name), Loaded{*spelling, rules}).first;
   }
   TimeZone zone(0, entry->second.name);

@@ -2,10 +2,14 @@
 
 #include <filesystem>
 
+#include "engine/arrow_query.hpp"
+#include "engine/arrow_store.hpp"
+#include "engine/canceller.hpp"
 #include "engine/catalog_file.hpp"
 #include "engine/federation_file.hpp"
 #include "engine/session.hpp"
 #include "engine/sources.hpp"
+#include "sources/provider/provided_source.hpp"
 #include "sources/trino/catalog_files.hpp"
 #include "types/iri.hpp"
 
@@ -20,33 +24,36 @@ void check_parameter(std::string_view name, std::string_view value) {
 }  // namespace
 
 struct Engine::Impl {
-  explicit Impl(std::unique_ptr<Session> session) : session(std::move(session)) {}
+  explicit Impl(std::shared_ptr<Session> session) : session(std::move(session)) {}
 
-  /// For the call that starts now, and that `cancel` reaches for as long as the token lives.
-  std::shared_ptr<CancelToken> new_token() {
-    auto token = std::make_shared<CancelToken>();
-    running = token;
-    return token;
-  }
-
-  std::unique_ptr<Session> session;
-  std::atomic<std::weak_ptr<CancelToken>> running;
+  std::shared_ptr<Session> session;
+  Canceller calls;
 };
 
 Session& session_of(Engine& engine) { return *engine.impl_->session; }
 
-Engine::Engine() : Engine(std::make_unique<Impl>(std::make_unique<Session>())) {}
+Engine::Engine() : Engine(std::make_unique<Impl>(std::make_shared<Session>())) {}
 
 Engine::Engine(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 Engine::~Engine() = default;
 
 std::unique_ptr<Engine> Engine::session() {
-  return std::unique_ptr<Engine>(new Engine(std::make_unique<Impl>(impl_->session->fork())));
+  std::shared_ptr<Session> fork(impl_->session->fork().release(),
+                                [origin = impl_->session](const Session* own) mutable {
+                                  delete own;
+                                  origin.reset();
+                                });
+  return std::unique_ptr<Engine>(new Engine(std::make_unique<Impl>(std::move(fork))));
 }
 
 void Engine::attach(std::string_view name, std::string_view address) {
   impl_->session->catalog().attach(make_source(std::string(name), std::string(address)));
+}
+
+void Engine::attach(std::string_view name, std::shared_ptr<Provider> provider) {
+  if (name.empty() || !provider) throw Error(ErrorKind::Usage, "a source needs a name and a provider");
+  impl_->session->catalog().attach(make_provided_source(std::string(name), std::move(provider)));
 }
 
 void Engine::load_catalog(std::string_view path) {
@@ -96,20 +103,26 @@ void Engine::set_parameters(std::vector<std::optional<std::string>> values) {
 }
 
 void Engine::run(std::string_view script, const Output& output, std::string_view name) {
-  impl_->session->run(script, {output}, *impl_->new_token(), name);
+  impl_->session->run(script, {output}, *impl_->calls.start(), name);
 }
 
-void Engine::check_layout(const Output& output) { impl_->session->check_layout({output}, *impl_->new_token()); }
+ArrowArrayStream Engine::query(std::string_view script, std::function<void(std::string_view)> warn) {
+  return query_as_arrow({impl_->session, std::string(script), impl_->calls.start(), std::move(warn)}).rows;
+}
+
+uint64_t Engine::store(std::string_view table, ArrowArrayStream* rows, StoreMode mode) {
+  arrow::StreamReader reader(arrow::Owned<ArrowArrayStream>::take(rows));
+  return store_arrow(*impl_->session, std::string(table), reader, mode, *impl_->calls.start());
+}
+
+void Engine::check_layout(const Output& output) { impl_->session->check_layout({output}, *impl_->calls.start()); }
 
 void Engine::write_trino_catalogs(std::string_view folder, const Output& output) {
   trino::write_catalog_files(impl_->session->catalog().sources(), impl_->session->placeholders(), std::string(folder),
                              output.write, output.warn);
 }
 
-void Engine::cancel() {
-  if (const std::shared_ptr<CancelToken> token = impl_->running.load().lock())
-    token->cancel(std::make_exception_ptr(Error(ErrorKind::Cancelled, "the query was cancelled")));
-}
+void Engine::cancel() { impl_->calls.cancel(); }
 
 std::optional<Progress> Engine::progress() const { return impl_->session->progress(); }
 

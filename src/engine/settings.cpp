@@ -54,6 +54,13 @@ void set_now(Settings& settings, Setting value) {
     throw value.invalid("an instant such as 2031-05-09T07:15:00Z");
 }
 
+void set_arrow_numeric(Settings& settings, Setting value) {
+  constexpr auto kNames = std::to_array<std::string_view>({"decimal", "double", "text"});
+  const auto* found = std::ranges::find(kNames, value.text());
+  if (found == kNames.end()) throw value.invalid("decimal, double or text");
+  settings.arrow_numeric = static_cast<arrow::NumericForm>(found - kNames.begin());
+}
+
 void set_base(Settings& settings, Setting value) {
   if (!is_absolute_iri(value.text())) throw value.invalid("an absolute IRI");
   settings.base = value.text();
@@ -79,6 +86,7 @@ struct Setter {
 constexpr auto kSetters = std::to_array<Setter>({
     {"all", [](Settings& to, Setting value) { to.tags_queries = value.flag(); }, "off"},
     {"analyze", [](Settings& to, Setting value) { to.analyze = value.flag(); }, "off"},
+    {"arrow-numeric", set_arrow_numeric, "decimal"},
     {"base", set_base},
     {"batch-rows", [](Settings& to, Setting value) { to.batch_rows = value.count(1 << 16); }},
     {"cache", [](Settings& to, Setting value) { to.source_limits.cache_time = value.duration_or_off(); }, "off"},

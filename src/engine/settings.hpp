@@ -10,6 +10,7 @@
 #include "catalog/session_view.hpp"
 #include "catalog/source.hpp"
 #include "exec/pipeline.hpp"
+#include "formats/arrow/numeric_form.hpp"
 #include "formats/results/result_writer.hpp"
 #include "optimizer/rules.hpp"
 #include "planner/physical_plan.hpp"
@@ -45,6 +46,7 @@ struct Settings {
   SourceLimits source_limits;
   RowLimits row_limits;
   TimeZone time_zone;
+  arrow::NumericForm arrow_numeric = arrow::NumericForm::Decimal;
 
   static std::span<const std::string_view> names();
   static bool has(std::string_view name);

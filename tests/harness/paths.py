@@ -7,6 +7,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"  # test data that is not part of the project
 BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build/release"))
 WEFT = BUILD / "weft"
+LIBRARY = BUILD / "libweft.so"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weft"
 GENERATOR_PYTHON = CACHE / "tpch/bin/python"
 DUCKDB = CACHE / "duckdb/bin/duckdb"

@@ -2,25 +2,10 @@
 
 #include <string>
 
-#include "weft/engine.hpp"
+#include "answers.hpp"
 
 namespace weft {
 namespace {
-
-std::string answer(Engine& engine, std::string_view query) {
-  std::string text;
-  engine.run(query, {.write = [&](std::string_view piece) { text += piece; }});
-  return text;
-}
-
-Error failure_of(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& failure) {
-    return failure;
-  }
-  throw std::logic_error("it did not fail");
-}
 
 TEST(Engine, SettingsApplyToLaterQueries) {
   Engine engine;

@@ -2,11 +2,10 @@
 
 #include <gmp.h>
 
-#include <cmath>
-
 #include "base/wide.hpp"
 #include "formats/parquet/bits.hpp"
 #include "formats/parquet/damage.hpp"
+#include "types/half.hpp"
 #include "types/json.hpp"
 #include "types/scalar_text.hpp"
 
@@ -52,14 +51,6 @@ Numeric wide_decimal(std::string_view bytes, int scale, bool& fits) {
   mpz_clear(number);
   fits &= parse_numeric(fmt::format("{}e-{}", digits.data(), scale), value) == Fault::None;
   return value;
-}
-
-double from_half(uint16_t bits) {
-  const int exponent = (bits >> 10) & 31;
-  const int fraction = bits & 1023;
-  double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
-  return bits >> 15 == 0 ? magnitude : -magnitude;
 }
 
 /// One call's work. Each conversion is the logic for one value, which clears `fits` rather than branch.

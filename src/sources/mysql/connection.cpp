@@ -6,6 +6,8 @@
 
 #include <utility>
 
+#include "base/library_data.hpp"
+
 namespace weft::mysql {
 
 /// One call into the library. The library blocks, but lets its caller do the waiting. That hook has no argument to say
@@ -104,6 +106,7 @@ void Session::set_options() {
   set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
   set(MYSQL_OPT_LOCAL_INFILE, &kNo);
   set(MYSQL_OPT_MAX_ALLOWED_PACKET, &kLargestReply);
+  set_text(MYSQL_PLUGIN_DIR, folder_beside(reinterpret_cast<const void*>(library_.mysql_optionsv), "mariadb-plugins"));
   set_text(MYSQL_OPT_SSL_CA, address_.ssl_ca);
   set_text(MYSQL_OPT_SSL_CERT, address_.ssl_cert);
   set_text(MYSQL_OPT_SSL_KEY, address_.ssl_key);
