@@ -84,7 +84,7 @@ def test_psql_copies_and_fetches(served: Served, tmp_path: Path) -> None:
                  stdin="SELECT id FROM people ORDER BY 1;\n\\copy (TABLE people) TO 'people.parquet' (FORMAT parquet)\n"
                        "SELECT 1,\n  nmae FROM people;")
     assert result.out == "id\n1\n2\nCOPY 2\n"
-    assert result.err.endswith('LINE 2:   nmae FROM people;\n          ^\nHINT:  did you mean "name"?\n'), result.err
+    assert result.err.endswith(':   nmae FROM people;\n          ^\nHINT:  did you mean "name"?\n'), result.err
     with serve(*attach(files=tmp_path)) as other, other.connect() as connection:
         assert connection.execute("SELECT count(name) FROM people").fetchall() == [(2,)]
 

@@ -158,7 +158,7 @@ def test_a_name_does_not_leave_its_folder(table: str, reachable: dict[str, str])
 @pytest.mark.parametrize("permission, script", [
     ("files", 'import "{folder}/more.relix"; query Extra;'),
     ("files", 'source S from csv("{folder}/hidden.csv"); query S;'),
-    ("files", 'source S from database {{ url: "jdbc:sqlite:{root}/examples/shop.db", table: "customers" }}; query S;'),
+    ("files", 'source S from database {{ url: "jdbc:sqlite:{root}/examples/shop.db", table: "stores" }}; query S;'),
     ("urls", 'source S from json("{url}/x.json"); query S;'),
     ("urls", 'source S from http {{ url: "{url}/x" }}; query S;'),
     ("environment", 'source S from http {{ url: "{url}/${{PLACE}}" }}; query S;'),

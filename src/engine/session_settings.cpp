@@ -146,6 +146,7 @@ ShownSetting SessionSettings::show(std::string_view name) const {
   const std::string key = key_of(name);
   const std::string* value = value_of(key);
   if (const PostgresParameter* parameter = find_postgres_parameter(name)) {
+    if (key == "transaction_isolation" && !value) return parameter->show(show("default_" + key).text);
     if (key == "timezone") return parameter->show(current_.time_zone.name());
     if (key == "session_authorization") return parameter->show(identity_.user);
     if (key != "timeout") return parameter->show(value ? *value : std::string(parameter->initial));

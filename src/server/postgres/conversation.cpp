@@ -50,11 +50,17 @@ class Conversation {
     return message.type == Type::Query || message.type == Type::Sync || message.type == Type::FunctionCall;
   }
 
-  /// Empty if the client leaves. One that is not reading a result is sent away when the server drains.
+  /// When the server starts to drain, a client that is at work may finish its transaction.
+  bool is_at_work() const {
+    return !is_between_queries_ || backend_.running_cursors() > 0 ||
+           (client_.service.draining().cancelled() && backend_.status() != Transaction::Status::Idle);
+  }
+
+  /// Empty if the client leaves.
   std::optional<Message> next_message() {
     Socket& socket = client_.socket;
     if (socket.unread().empty()) socket.flush(closing_);
-    CancelToken& end = is_between_queries_ && backend_.running_cursors() == 0 ? client_.service.draining() : closing_;
+    CancelToken& end = is_at_work() ? closing_ : client_.service.draining();
     end.check();
     socket.await_input(end);
     const Type type = Message::type_of(socket.read(1, closing_)[0]);
