@@ -24,7 +24,7 @@ PRIVATE = Path("lib/weft")  # in the archive, out of the way of a linker's searc
 
 
 def output_of(*command: str | Path, cwd: Path | None = None) -> str:
-    return subprocess.check_output(command, text=True, cwd=cwd, env=os.environ | {"LC_ALL": "C"})
+    return subprocess.check_output(command, errors="replace", cwd=cwd, env=os.environ | {"LC_ALL": "C"})
 
 
 def cached(build: Path, variable: str) -> str:

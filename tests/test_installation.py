@@ -12,14 +12,14 @@ import pytest
 from harness import mariadb, postgres
 from harness.installing import cached, is_sanitized
 from harness.paths import BUILD, CLIENTS_PYTHON, LIBRARY, ROOT, WEFT
-from harness.process import Run, attach, run, weft
+from harness.process import attach, run, weft
 
 pytestmark = pytest.mark.skipif(is_sanitized(), reason="a sanitized build is not for installing")
 
 QUERY = """
     SELECT st.city, sum(s.quantity * k.price) AS revenue
     FROM shop.stores st JOIN files.sales s ON s.store = st.id JOIN pg.prices k USING (sku)
-    GROUP BY st.city ORDER BY revenue DESC"""
+    GROUP BY st.city ORDER BY revenue DESC, city"""
 
 
 @dataclass
@@ -44,8 +44,8 @@ def job(server: postgres.Database, tmp_path_factory: pytest.TempPathFactory) -> 
     for name in ["shop.db", "sales.csv"]:
         shutil.copy(ROOT / "examples" / name, folder)
     database = server.create("installed")
-    database.execute("CREATE TABLE prices AS VALUES ('KETTLE-1', 49.50), ('MUG-4', 8.25);"
-                     "ALTER TABLE prices RENAME column1 TO sku; ALTER TABLE prices RENAME column2 TO price")
+    database.execute("CREATE TABLE prices (sku text, price numeric(6, 2));"
+                     "INSERT INTO prices VALUES ('KETTLE-1', 49.50), ('MUG-4', 8.25)")
     sources = {"shop": "sqlite:shop.db", "files": ".", "pg": database.url}
     answer = weft(QUERY, *attach(**sources), cwd=folder)
     assert len(answer.rows()) > 1
@@ -119,7 +119,7 @@ def test_archive_needs_only_glibc(unpacked: Path, job: Job, my_server: mariadb.D
     my_server.execute("CREATE USER bundled@'127.0.0.1' IDENTIFIED VIA ed25519 USING PASSWORD('bundled-word')")
     address = f"mysql://bundled:bundled-word@127.0.0.1:{my_server.port}/information_schema"
     monkeypatch.setenv("LD_DEBUG", "libs")
-    traced: Run = run(*command, *attach(my=address, pg=job.sources["pg"]), "-c", """
+    traced = run(*command, *attach(my=address, pg=job.sources["pg"]), "-c", """
         SET timezone = 'Europe/Oslo';
         SELECT timestamptz '2031-07-01Z', (SELECT count(*) > 0 FROM my.engines), count(*) FROM pg.prices""",
                       cwd=job.folder)
@@ -178,7 +178,8 @@ def test_fetch_content(job: Job, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
     source, objects = build / "_deps/weft-src", build / "_deps/weft-build"
     (source / "build").mkdir()
     objects.symlink_to(objects.rename(source / "build/release"))
-    for name, value in {"BASEDIR": str(source), "NOHASHDIR": "1", "SLOPPINESS": "pch_defines,time_macros"}.items():
+    settings = {"BASEDIR": str(build), "NOHASHDIR": "1", "SLOPPINESS": "pch_defines,time_macros", "INODECACHE": "1"}
+    for name, value in settings.items():
         monkeypatch.setenv(f"CCACHE_{name}", value)
     build_example(build)
     job.check_example(build)
