@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/function_ref.hpp"
 #include "vector/any_values.hpp"
 
 namespace weft {
@@ -10,13 +11,12 @@ namespace {
 /// Gives each column a type that prints as the algebra has it, and leaves the rest to another writer.
 class AlgebraWriter final : public ResultWriter {
  public:
-  AlgebraWriter(const ResultStyle& style, Schema schema) {
-    const bool is_json = style.format == ResultFormat::Json || style.format == ResultFormat::Ndjson;
+  AlgebraWriter(Schema schema, bool is_json, FunctionRef<std::unique_ptr<ResultWriter>(const Schema&)> make_writer) {
     for (Field& field : schema) {
       if (field.type.is_integer() || field.type == TypeId::Text || field.type == TypeId::Date) continue;
       field.type = field.type.is_exact() ? TypeId::Numeric : (is_json ? TypeId::Any : TypeId::Text);
     }
-    writer_ = make_result_writer(style, ResultShape::Rows, schema);
+    writer_ = make_writer(schema);
     schema_ = std::move(schema);
   }
 
@@ -58,7 +58,15 @@ class AlgebraWriter final : public ResultWriter {
 }  // namespace
 
 std::unique_ptr<ResultWriter> make_algebra_writer(const ResultStyle& style, Schema schema) {
-  return std::make_unique<AlgebraWriter>(style, std::move(schema));
+  const bool is_json = style.format == ResultFormat::Json || style.format == ResultFormat::Ndjson;
+  return std::make_unique<AlgebraWriter>(std::move(schema), is_json, [&](const Schema& shown) {
+    return make_result_writer(style, ResultShape::Rows, shown);
+  });
+}
+
+std::unique_ptr<ResultWriter> make_algebra_writer(const TableFit& fit, Schema schema) {
+  return std::make_unique<AlgebraWriter>(std::move(schema), false,
+                                         [&](const Schema& shown) { return make_table_writer(shown, fit); });
 }
 
 std::pair<Schema, Batch> spread_documents(const Vector& documents) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "formats/results/format_names.hpp"
 #include "types/json.hpp"
 #include "vector/value_text.hpp"
 
@@ -150,8 +151,7 @@ RowLayout json_rows(const Schema& schema, bool in_array) {
 }  // namespace
 
 ResultFormat parse_result_format(std::string_view name) {
-  const std::vector<std::string> names = {"table", "csv",         "tsv",        "json",   "ndjson",   "markdown",
-                                          "dot",   "sparql-json", "sparql-xml", "turtle", "ntriples", "parquet"};
+  const std::vector<std::string> names(kFormatNames.begin(), kFormatNames.end());
   const auto found = std::ranges::find(names, lower_case(name));
   if (found == names.end())
     throw error(ErrorKind::Usage, "there is no format \"{}\"", printable(name)).hint(suggest(name, names));
