@@ -76,6 +76,13 @@ void Session::check_layout(const Receiver& receiver, CancelToken& cancel) {
   });
 }
 
+void Session::inspect(CancelToken& cancel, FunctionRef<void()> task) {
+  perform("", "", {}, cancel, [&](Run& /*run*/) {
+    apply_limits();
+    task();
+  });
+}
+
 std::optional<Progress> Session::progress() const {
   const std::shared_ptr<ProgressMeter> meter = meter_.load().lock();
   return meter ? std::optional(meter->read()) : std::nullopt;

@@ -43,6 +43,9 @@ class Session {
   Description describe(const sql::Script& script, size_t statement, CancelToken& cancel);
 
   void check_layout(const Receiver& receiver, CancelToken& cancel);
+  /// Runs a task that asks the sources about their tables as a statement would: within the settings' limits, and with
+  /// no secret in an error.
+  void inspect(CancelToken& cancel, FunctionRef<void()> task);
   std::optional<Progress> progress() const;
 
  private:

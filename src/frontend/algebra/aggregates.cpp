@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "frontend/algebra/operations.hpp"
+#include "frontend/algebra/vocabulary.hpp"
 #include "functions/registry.hpp"
 
 // Each aggregate of the algebra is one or two of Weft's, and perhaps a function of their results.
@@ -204,6 +205,12 @@ constexpr auto kAggregates = std::to_array<Builtin>({
 });
 
 }  // namespace
+
+std::vector<std::string> aggregate_names() {
+  std::vector<std::string> names(kAggregates.size());
+  std::ranges::transform(kAggregates, names.begin(), &Builtin::name);
+  return names;
+}
 
 bool Operations::is_aggregate(std::string_view name) {
   return std::ranges::count(kAggregates, name, &Builtin::name) > 0;

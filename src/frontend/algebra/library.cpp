@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/scoped.hpp"
 #include "frontend/algebra/tokens.hpp"
 #include "io/file.hpp"
 
@@ -132,6 +133,20 @@ void Library::add_catalog(const std::string& path) {
   if (!no_folder && paths.empty()) throw error(ErrorKind::Usage, "the folder {} has no .relix file", printable(path));
   for (const std::string& each : no_folder ? std::set{path} : paths)
     catalogs_.push_back(load(each, true, 0).file.get());
+}
+
+void Library::add_definitions(std::string path, std::string text) {
+  const Scoped read_before(starts_, starts_);
+  Entry& entry = add_file(std::move(path), std::move(text));
+  const File& file = *entry.file;
+  entry.file->is_catalog = true;
+  link(entry, 0);
+  if (file.definitions.empty() && file.imports.empty()) {
+    next_start_ = file.start;
+    entries_.erase(next_start_);
+  } else {
+    catalogs_.push_back(&file);
+  }
 }
 
 void Library::add_input(const std::string& name, std::string location, std::string format, std::string heading) {

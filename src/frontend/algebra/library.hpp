@@ -21,6 +21,9 @@ class Library {
   const File& add_script(std::string path, std::string text, const Access& access);
   /// A file, or the `.relix` files of a folder by name. Their names hide those of earlier catalogs.
   void add_catalog(const std::string& path);
+  /// Keeps what a script defines and imports, as one more catalog. Its imports are read anew by whoever names them
+  /// next.
+  void add_definitions(std::string path, std::string text);
   /// A closed relation of a file, which hides a catalog's name. `format` and `heading` may be empty.
   void add_input(const std::string& name, std::string location, std::string format, std::string heading);
 

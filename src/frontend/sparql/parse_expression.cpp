@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "frontend/sparql/parser.hpp"
+#include "frontend/sparql/vocabulary.hpp"
 #include "types/composite.hpp"
 #include "types/term.hpp"
 
@@ -106,6 +107,14 @@ Expression call(std::string name, Span span, Args... args) {
 }
 
 }  // namespace
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names;
+  for (const Builtin& each : kBuiltins) names.emplace_back(each.name);
+  return names;
+}
+
+std::vector<std::string> aggregate_names() { return {kAggregates.begin(), kAggregates.end()}; }
 
 Expression Parser::expression() {
   const Nesting nesting(*this);
@@ -222,8 +231,8 @@ Expression Parser::keyword_call() {
   if (std::ranges::count(kAggregates, result.name) > 0) return aggregate(std::move(result));
   const auto* builtin = std::ranges::find(kBuiltins, result.name, &Builtin::name);
   if (builtin == kBuiltins.end()) {
-    std::vector<std::string> known(kAggregates.begin(), kAggregates.end());
-    for (const Builtin& each : kBuiltins) known.emplace_back(each.name);
+    std::vector<std::string> known = aggregate_names();
+    std::ranges::move(function_names(), std::back_inserter(known));
     throw error(ErrorKind::Syntax, "there is no function {}", abbreviate(upper_case(result.name)))
         .at(span)
         .hint(suggest(result.name, known));

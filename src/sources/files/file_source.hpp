@@ -13,6 +13,8 @@ class FileSource final : public NearbySource, public FileOpener {
   /// `root` is a file, a folder or a pattern. If it is empty, the source has no tables by name.
   FileSource(std::string name, std::string root);
 
+  const std::string& root() const { return root_; }
+
   std::unique_ptr<Source> twin() override;
   /// Until it is called again, a folder is searched and a file fetched only once, however often a statement starts
   /// over.
