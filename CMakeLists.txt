@@ -134,6 +134,7 @@ weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql 
 weft_layer(server/core DEPENDS engine LINKS nettle OpenSSL::SSL)
 weft_layer(server/postgres DEPENDS server/core LINKS OpenSSL::SSL)
 weft_layer(server DEPENDS server/postgres)
+weft_layer(shell DEPENDS engine) # libedit is loaded on first use
 
 # At -O2, GCC turns hardly any loop into vector instructions.
 if(NOT WEFT_FUZZ)
@@ -146,7 +147,8 @@ endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft PRIVATE weft_server)
+target_link_libraries(weft PRIVATE weft_server weft_shell)
+include(cmake/manual.cmake)
 if(NOT WEFT_SANITIZE)
   target_link_libraries(weft PRIVATE mimalloc) # which replaces malloc
   set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_MIMALLOC)

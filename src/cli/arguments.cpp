@@ -6,7 +6,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "catalog/access.hpp"
+#include "cli/manual.hpp"
 #include "cli/server_options.hpp"
+#include "shell/setting_values.hpp"
 #include "types/iri.hpp"
 
 namespace weft::cli {
@@ -21,30 +24,15 @@ std::pair<std::string, std::string> split_source(const std::string& source) {
   return {source.substr(0, equals), source.substr(equals + 1)};
 }
 
-bool has_ending(const std::optional<std::string>& path, std::string_view ending) {
-  return path && lower_case(*path).ends_with(ending);
-}
-
 /// What the place of the output, and the endings of the files, say where no option does.
 std::vector<std::pair<std::string, std::string>> implied_settings(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> settings;
   if (arguments.server) settings.emplace_back("timeout", "15min");
   if (!arguments.output && !arguments.server && isatty(STDOUT_FILENO) != 0) settings.emplace_back("format", "table");
-  for (const auto& [ending, format] : {std::pair(".csv", "csv"),
-                                       {".tsv", "tsv"},
-                                       {".json", "json"},
-                                       {".ndjson", "ndjson"},
-                                       {".parquet", "parquet"},
-                                       {".dot", "dot"},
-                                       {".srj", "sparql-json"},
-                                       {".srx", "sparql-xml"},
-                                       {".ttl", "turtle"},
-                                       {".nt", "ntriples"}}) {
-    if (has_ending(arguments.output, ending)) settings.emplace_back("format", format);
-  }
-  if (has_ending(arguments.file, ".relix")) settings.emplace_back("lang", "algebra");
-  if (has_ending(arguments.file, ".rq") || has_ending(arguments.file, ".sparql"))
-    settings.emplace_back("lang", "sparql");
+  if (const auto format = shell::format_of_file(arguments.output.value_or("")))
+    settings.emplace_back("format", *format);
+  if (const auto language = shell::language_of_file(arguments.file.value_or("")))
+    settings.emplace_back("lang", *language);
   settings.emplace_back("base", file_iri(arguments.file.value_or("query")));
   return settings;
 }
@@ -61,7 +49,7 @@ using Setting = std::pair<std::string, std::string>;
 
 bool is_algebra(const Arguments& arguments) {
   const auto language = std::ranges::find(arguments.settings, "lang", &Setting::first);
-  if (language == arguments.settings.end()) return has_ending(arguments.file, ".relix");
+  if (language == arguments.settings.end()) return shell::language_of_file(arguments.file.value_or("")) == "algebra";
   return lower_case(language->second) == "algebra" || lower_case(language->second) == "relix";
 }
 
@@ -69,11 +57,30 @@ bool is_algebra(const Arguments& arguments) {
 std::vector<std::string> words_of(int argc, const char* const* argv) {
   std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
   if (words.empty() || access(words.back().c_str(), F_OK) == 0) return words;
-  constexpr auto kCommands =
-      std::to_array<std::string_view>({"check", "check-layout", "explain", "serve", "trino-catalogs"});
-  if (std::ranges::count(kCommands, words.back()) > 0) words.back().insert(0, "--");
+  if (!words.back().empty() && std::ranges::count(kUsages, words.back(), &Usage::word) > 0)
+    words.back().insert(0, "--");
   if (words.back() == "run") words.pop_back();
   return words;
+}
+
+std::vector<std::string> choices_of(const std::string& option) {
+  if (option == "allow") return {kPermissionNames.begin(), kPermissionNames.end()};
+  if (option == "completions") return {kShellNames.begin(), kShellNames.end()};
+  return shell::choices_for(option);
+}
+
+std::vector<OptionEntry> options_of(const CLI::App& app) {
+  std::vector<OptionEntry> options;
+  for (const std::string& group : app.get_groups()) {
+    for (const CLI::Option* option : app.get_options()) {
+      if (group.empty() || option->get_group() != group || option->get_lnames().empty()) continue;
+      const std::string& name = option->get_lnames()[0];
+      options.push_back({group, option->get_snames().empty() ? "" : '-' + option->get_snames()[0], "--" + name,
+                         option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+                         option->get_description(), choices_of(name)});
+    }
+  }
+  return options;
 }
 
 /// The options that are spelled as Relix spells them.
@@ -135,11 +142,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   std::vector<std::string> disabled;
   std::vector<std::string> data;
   std::vector<std::string> graphs;
-  CLI::App app(
-      "Weft answers one query, in SQL, SPARQL or relational algebra, across databases, files, HTTP APIs and knowledge "
-      "graphs.",
-      "weft");
-  app.get_formatter()->column_width(30);
+  std::optional<std::string> completed_shell;
+  bool wants_manual = false;
+  CLI::App app;
+  app.set_help_flag();
+  const auto group = [&](const char* title) { app.option_defaults()->group(title); };
   const auto setting = [&](const std::string& name, const char* type, const char* help) {
     const auto add = [&arguments, name](const std::string& value) { arguments.settings.emplace_back(name, value); };
     app.add_option_function<std::string>("--" + name, add, help)
@@ -149,13 +156,22 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   const auto toggle = [&](const char* flag, const char* name, const char* value, const char* help) {
     app.add_flag_callback(flag, [&arguments, name, value] { arguments.settings.emplace_back(name, value); }, help);
   };
-
-  CLI::Option* file =
-      app.add_option("FILE", arguments.file, "A script to run; without it or -c, standard input")->type_name("");
-  app.add_option("-c,--command", arguments.query, "The query to run")->type_name("QUERY")->excludes(file);
   const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
     app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
+
+  group("The script");
+  CLI::Option* file =
+      app.add_option("FILE", arguments.file, "A script to run; without it or -c, standard input")->type_name("");
+  app.add_option("-c,--command", arguments.query, "The query to run")->type_name("QUERY")->excludes(file);
+  setting("lang", "LANG", "The language of the query: sql, sparql or algebra");
+  repeatable("--param", arguments.parameters, "VALUE", "The value of $1, and when repeated of $2 and so on");
+  setting("base", "IRI", "For a SPARQL query's relative IRIs; by default that of its file");
+  setting("timezone", "ZONE", "Such as Europe/Oslo; by default UTC");
+  setting("now", "INSTANT", "What the clock shows throughout the run");
+  app.add_option("-C,--directory", arguments.folder, "Work in this folder")->type_name("DIR");
+
+  group("Sources");
   repeatable("--attach", sources, "NAME=URL",
              "A source: postgresql://..., mysql://..., trino://..., sqlite:PATH, odbc:..., sparql+https://..., "
              "tpf+https://..., brtpf+https://..., a file or a folder");
@@ -164,74 +180,86 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   repeatable("--federation", arguments.federations, "FILE", "RDF members, in HeFQUIN's vocabulary");
   repeatable("--data", data, "FILE", "RDF for the default graph");
   repeatable("--graph", graphs, "IRI=FILE", "RDF for a named graph");
-  repeatable("--param", arguments.parameters, "VALUE", "The value of $1, and when repeated of $2 and so on");
+  setting("cache", "TIME", "Use each complete HTTP reply again for so long; by default off");
+  setting("user-agent", "TEXT", "What Weft calls itself in HTTP requests");
+  setting("cluster", "URL", "Run plans on this Trino cluster, trino://HOST:PORT");
+  app.add_option("--trino-catalogs", arguments.trino_catalogs, "Write the sources' catalog files for a cluster there")
+      ->type_name("DIR")
+      ->excludes(file)
+      ->excludes("--command");
+
+  group("Results");
   setting("format", "FORMAT",
           "table, csv, tsv, json, ndjson, markdown, parquet, sparql-json, sparql-xml, turtle or ntriples; for a plan, "
           "json or dot");
   app.add_option("-o,--output", arguments.output, "Write there, whole or not at all")->type_name("FILE");
+  setting("null", "TEXT", "What stands for NULL in CSV and TSV");
+  toggle("--no-header", "header", "false", "Leave out the header of CSV and TSV");
+  app.add_flag("--timing", arguments.timing, "Print each statement's time on standard error");
+  app.add_flag("-q,--quiet", arguments.quiet, "Print no warning and no progress");
+
+  group("Checks");
+  toggle("--check", "check", "true", "Look for errors in the script, and run no query");
+  app.add_flag("--check-layout", arguments.checks_layout, "List the rows of sharded tables that are out of place")
+      ->excludes(file)
+      ->excludes("--command")
+      ->excludes("--trino-catalogs");
+  toggle("--fail-empty", "fail-empty", "true", "Exit with 1 if no row is printed");
+  toggle("--fail-rows", "fail-rows", "true", "Exit with 1 if a row is printed");
+
+  group("Plans");
   toggle("--explain", "explain", "true", "Show each query's plan, and do not run it");
   toggle("--analyze", "analyze", "true", "Run each query, and show its plan with what was measured");
   toggle("--offline", "offline", "true", "With --explain: contact no RDF member");
   setting("stats", "FILE", "Keep the row counts that runs observe there, and plan with them");
-  setting("cluster", "URL", "Run plans on this Trino cluster, trino://HOST:PORT");
   toggle("--no-pushdown", "pushdown", "false", "Ask sources only for plain scans");
   toggle("--no-optimize", "optimize", "false", "Apply no optional rewrite");
   app.add_option("--disable-rule", disabled, "Do not apply this rewrite")->type_name("CODE")->allow_extra_args(false);
   setting("join-method", "METHOD", "hash, merge or nested-loop, for every join that can use it");
+  setting("batch-rows", "N", "Rows that move through an operator at a time");
+
+  group("Limits");
   setting("threads", "N", "Threads to compute on; by default one for each processor");
   setting("memory-limit", "SIZE", "Such as 1GB; by default four fifths of the machine's memory");
   setting("spill-limit", "SIZE", "For temporary files; by default nine tenths of the space that is free in TMPDIR");
   setting("timeout", "TIME", "For each statement, such as 30s");
   setting("source-timeout", "TIME", "How long a server may stay silent; by default 15min");
+  setting("max-connections", "N", "To each database; by default 4");
   setting("max-requests", "N", "At once to each web host; by default 8");
   setting("max-reply", "SIZE", "The longest HTTP reply that is read whole; by default 256MiB");
-  setting("cache", "TIME", "Use each complete HTTP reply again for so long; by default off");
   setting("max-processed-rows", "N", "Fail a query that reads and joins more rows in all");
   setting("max-materialized-rows", "N", "Fail a query if a join, sort or grouping holds more rows");
   setting("max-fixpoint-rounds", "N", "Fail a recursion that takes more rounds");
-  setting("user-agent", "TEXT", "What Weft calls itself in HTTP requests");
-  setting("max-connections", "N", "To each database; by default 4");
-  setting("timezone", "ZONE", "Such as Europe/Oslo; by default UTC");
-  setting("batch-rows", "N", "Rows that move through an operator at a time");
-  setting("lang", "LANG", "The language of the query: sql, sparql or algebra");
-  setting("base", "IRI", "For a SPARQL query's relative IRIs; by default that of its file");
-  setting("now", "INSTANT", "What the clock shows throughout the run");
-  setting("null", "TEXT", "What stands for NULL in CSV and TSV");
-  toggle("--no-header", "header", "false", "Leave out the header of CSV and TSV");
-  toggle("--check", "check", "true", "Look for errors in the script, and run no query");
-  app.add_flag("--check-layout", arguments.checks_layout, "List the rows of sharded tables that are out of place")
-      ->excludes(file)
-      ->excludes("--command");
-  app.add_option("--trino-catalogs", arguments.trino_catalogs, "Write the sources' catalog files for a cluster there")
-      ->type_name("DIR")
-      ->excludes(file)
-      ->excludes("--command")
-      ->excludes("--check-layout");
-  toggle("--fail-empty", "fail-empty", "true", "Exit with 1 if no row is printed");
-  toggle("--fail-rows", "fail-rows", "true", "Exit with 1 if a row is printed");
-  app.add_option("-C,--directory", arguments.folder, "Work in this folder")->type_name("DIR");
-  app.add_flag("-q,--quiet", arguments.quiet, "Print no warning and no progress");
+
+  group("For the algebra");
   AlgebraOptions algebra(app, arguments);
   setting("query", "NAME", "Run only the algebra's query of this name or number");
   toggle("--all", "all", "true", "With ndjson: start each row with its query's name, as _query");
-  app.add_flag("--timing", arguments.timing, "Print each statement's time on standard error");
+
   ServerOptions server(app);
-  app.set_version_flag("--version", "weft " WEFT_VERSION);
+
+  group("About the program");
+  app.set_help_flag("-h,--help", "Print the options");
+  app.set_version_flag("--version", "weft " WEFT_VERSION, "Print the version");
+  app.add_flag("--man-page", wants_manual, "Print the manual page, as roff");
+  app.add_option("--completions", completed_shell, "Print the completions for bash, zsh or fish")->type_name("SHELL");
 
   try {
     app.parse(words_of(argc, argv));
   } catch (const CLI::CallForHelp&) {
-    return {.reply = app.help()};
+    return {.reply = help_text(options_of(app))};
   } catch (const CLI::CallForVersion&) {
     return {.reply = app.version() + '\n'};
   } catch (const CLI::ParseError& failure) {
     throw Error(ErrorKind::Usage, printable(failure.what())).hint("weft --help lists the options");
   }
+  if (wants_manual) return {.reply = manual_page(options_of(app))};
+  if (completed_shell) return {.reply = completion_script(*completed_shell, options_of(app))};
   algebra.finish();
   arguments.server = server.finish();
   if (arguments.checks_layout || arguments.trino_catalogs) arguments.query = "";
   if (arguments.server && !arguments.file && !arguments.query) arguments.query = "";
-  if (!arguments.query && !arguments.file && isatty(STDIN_FILENO) != 0) return {.reply = app.help()};
+  arguments.starts_shell = !arguments.query && !arguments.file && isatty(STDIN_FILENO) != 0;
 
   for (const std::string& source : sources) arguments.sources.push_back(split_source(source));
   for (const std::string& path : data) arguments.graphs.emplace_back("", path);

@@ -29,6 +29,7 @@ struct Arguments {
   std::optional<server::Options> server;      // which starts after the script
   bool tells_failures_apart = false;          // by their exit statuses
   bool checks_layout = false;                 // in place of running a script
+  bool starts_shell = false;
   bool quiet = false;
   bool timing = false;
   std::string reply;  // to --help or --version, in place of running anything

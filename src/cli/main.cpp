@@ -10,9 +10,13 @@
 #include "base/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/profiles.hpp"
-#include "cli/progress_bar.hpp"
 #include "cli/watcher.hpp"
+#include "engine/session.hpp"
 #include "server/serve.hpp"
+#include "shell/printer.hpp"
+#include "shell/progress_bar.hpp"
+#include "shell/shell.hpp"
+#include "shell/terminal.hpp"
 
 namespace weft::cli {
 namespace {
@@ -56,26 +60,35 @@ bool may_reach_terminal(int descriptor) {
   return isatty(descriptor) == 1 || (fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
-void run_script(Engine& engine, const std::string& script, const Arguments& arguments, const OutputFile* file) {
-  ProgressBar bar(engine, !arguments.quiet);
+void run_script(Engine& engine, const std::string& script, const Arguments& arguments, const OutputFile* file,
+                CancelToken& cancel) {
+  Session& session = session_of(engine);
+  shell::ProgressBar bar(engine, !arguments.quiet);
   const auto tell = [&](const std::string& message) { bar.make_way("\n", [&] { report(message); }); };
-  Output output;
+  Receiver output;
   output.write = [&, is_seen = !file && may_reach_terminal(STDOUT_FILENO)](std::string_view text) {
     const auto write = [&] { file ? file->write(text) : write_all(STDOUT_FILENO, text, "standard output"); };
     is_seen ? bar.make_way(text, write) : write();
   };
   if (!arguments.quiet) output.warn = [&](std::string_view message) { tell(fmt::format("warning: {}", message)); };
   if (arguments.timing) output.statement_done = [&](double seconds) { tell(fmt::format("time: {:.3f} s", seconds)); };
+  if (!file && isatty(STDOUT_FILENO) == 1) {
+    output.make_writer = [&](const Command& command, const Schema& schema) {
+      const TableFit fit{.width = shell::columns_of(STDOUT_FILENO), .for_whole_rows = "a pipe or another --format"};
+      return shell::make_fitted_writer(command, schema, session.settings().current(), fit);
+    };
+  }
   if (arguments.trino_catalogs) return engine.write_trino_catalogs(*arguments.trino_catalogs, output);
-  arguments.checks_layout ? engine.check_layout(output) : engine.run(script, output, arguments.file.value_or("query"));
+  if (arguments.checks_layout) return session.check_layout(output, cancel);
+  session.run(script, output, cancel, arguments.file.value_or("query"));
 }
 
 /// With small pages, a quarter of a short query's time goes to faults. Large ones can hold 50 MB more than is in use,
-/// which would matter under a limit or in a server. A federation's queries hold few rows, and lose more by clearing
-/// large pages.
+/// which would matter under a limit, in a server or in the shell. A federation's queries hold few rows, and lose more
+/// by clearing large pages.
 void use_large_pages([[maybe_unused]] const Arguments& arguments) {
 #ifdef WEFT_MIMALLOC
-  if (!arguments.federations.empty() || arguments.server) return;
+  if (!arguments.federations.empty() || arguments.server || arguments.starts_shell) return;
   if (std::ranges::any_of(arguments.settings, [](const auto& each) { return each.first == "memory-limit"; })) return;
   mi_option_set_default(mi_option_large_os_pages, 1);
   mi_option_set_default(mi_option_eager_commit_delay, 0);
@@ -100,18 +113,23 @@ int run(const Arguments& arguments) {
   if (!arguments.federations.empty()) engine.load_federation(arguments.federations);
   for (const auto& [graph, path] : arguments.graphs) engine.add_rdf(path, graph);
   engine.set_parameters({arguments.parameters.begin(), arguments.parameters.end()});
+  if (arguments.starts_shell) {
+    const int signal = shell::run(engine, {"Weft " WEFT_VERSION, arguments.output, arguments.quiet, arguments.timing});
+    return signal == 0 ? 0 : kSignalled + signal;
+  }
   const std::string script = read_script(arguments);
+  CancelToken cancel;
   if (arguments.server) {
-    if (!script.empty()) run_script(engine, script, arguments, nullptr);
+    if (!script.empty()) run_script(engine, script, arguments, nullptr, cancel);
     server::serve(engine, *arguments.server);
     return 0;
   }
 
-  const Watcher watcher(engine, !arguments.output);
+  const Watcher watcher(cancel, !arguments.output);
   std::optional<OutputFile> file;
   if (arguments.output) file.emplace(*arguments.output);
   try {
-    run_script(engine, script, arguments, file ? &*file : nullptr);
+    run_script(engine, script, arguments, file ? &*file : nullptr, cancel);
   } catch (const Error& failure) {
     if (failure.kind() == ErrorKind::OutputClosed || watcher.signal() == SIGPIPE) return kSignalled + SIGPIPE;
     if (failure.kind() == ErrorKind::Assertion && file) file->commit();

@@ -24,17 +24,17 @@ int catch_signals() {
 
 }  // namespace
 
-Watcher::Watcher(Engine& engine, bool watches_output)
+Watcher::Watcher(CancelToken& cancel, bool watches_output)
     : signals_(catch_signals()),
       finished_(eventfd(0, EFD_CLOEXEC)),
-      thread_([=, this, &engine] { watch(engine, watches_output); }) {}
+      thread_([=, this, &cancel] { watch(cancel, watches_output); }) {}
 
 Watcher::~Watcher() {
   eventfd_write(finished_.number(), 1);
   thread_.join();
 }
 
-void Watcher::watch(Engine& engine, bool watches_output) {
+void Watcher::watch(CancelToken& cancel, bool watches_output) {
   std::array<pollfd, 3> events = {
       {{finished_.number(), POLLIN, 0}, {signals_.number(), POLLIN, 0}, {watches_output ? STDOUT_FILENO : -1, 0, 0}}};
   while (poll(events.data(), events.size(), -1) <= 0) {
@@ -45,15 +45,10 @@ void Watcher::watch(Engine& engine, bool watches_output) {
                 ? static_cast<int>(received.ssi_signo)
                 : SIGPIPE;
 
-  // The query may not have begun yet, so this is repeated. It may also be stuck in a write that nobody takes: its
-  // sources have been told by then, so the program just ends.
-  constexpr int kMillisBetweenTries = 10;
-  constexpr int kTries = 100;
-  for (int i = 0; i < kTries; ++i) {
-    engine.cancel();
-    if (poll(events.data(), 1, kMillisBetweenTries) > 0) return;
-  }
-  _exit(128 + signal_);
+  cancel.cancel(std::make_exception_ptr(Error(ErrorKind::Cancelled, "the query was cancelled")));
+  // It may be stuck in a write that nobody takes. Its sources have been told by then, so the program just ends.
+  constexpr int kMillisToEnd = 1000;
+  if (poll(events.data(), 1, kMillisToEnd) <= 0) _exit(128 + signal_);
 }
 
 }  // namespace weft::cli

@@ -4,16 +4,16 @@
 #include <csignal>
 #include <thread>
 
+#include "base/cancel.hpp"
 #include "io/file.hpp"
-#include "weft/engine.hpp"
 
 namespace weft::cli {
 
-/// While it lives, cancels the engine's query on an interrupt, or when nobody reads standard output any more.
+/// While it lives, cancels a script on an interrupt, or when nobody reads standard output any more.
 /// It must be made before any other thread is.
 class Watcher {
  public:
-  Watcher(Engine& engine, bool watches_output);
+  Watcher(CancelToken& cancel, bool watches_output);
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();
@@ -22,7 +22,7 @@ class Watcher {
   int signal() const { return signal_; }
 
  private:
-  void watch(Engine& engine, bool watches_output);
+  void watch(CancelToken& cancel, bool watches_output);
 
   Descriptor signals_;
   Descriptor finished_;

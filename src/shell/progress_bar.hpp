@@ -8,7 +8,7 @@
 #include "base/function_ref.hpp"
 #include "weft/engine.hpp"
 
-namespace weft::cli {
+namespace weft::shell {
 
 /// While it lives, shows on standard error how far a statement has come that has run for over a second.
 class ProgressBar {
@@ -36,4 +36,4 @@ class ProgressBar {
   std::thread thread_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::shell

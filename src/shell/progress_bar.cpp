@@ -1,13 +1,14 @@
-#include "cli/progress_bar.hpp"
+#include "shell/progress_bar.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
-namespace weft::cli {
+#include "shell/terminal.hpp"
+
+namespace weft::shell {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -33,11 +34,6 @@ std::string line_for(const Progress& progress, size_t columns) {
   if (progress.rows > 0) line += ", " + spell_rows(progress.rows);
   // A line that wraps could not be erased.
   return line.substr(0, columns - 1);
-}
-
-size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 bool is_in_background() {
@@ -75,7 +71,7 @@ void ProgressBar::keep_drawing(const Engine& engine) {
   while (!closing_.wait_for(lock, kTick, [&] { return is_closed_; })) {
     if (is_within_line_ || Clock::now() < hidden_until_ || is_in_background()) continue;
     const std::optional<Progress> progress = engine.progress();
-    draw(progress && progress->seconds >= kDelay.count() ? line_for(*progress, terminal_columns()) : "");
+    draw(progress && progress->seconds >= kDelay.count() ? line_for(*progress, columns_of(STDERR_FILENO)) : "");
   }
 }
 
@@ -86,4 +82,4 @@ void ProgressBar::draw(const std::string& line) {
   drawn_width_ = line.size();
 }
 
-}  // namespace weft::cli
+}  // namespace weft::shell
