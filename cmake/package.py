@@ -80,7 +80,8 @@ def write_licences(packages: set[str], folder: Path) -> None:
 
 def install(build: Path, prefix: Path) -> list[Path]:
     """Returns the program and the library."""
-    output_of("cmake", "--install", build, "--prefix", prefix, "--strip")
+    # Naming the one component spares the list of files that a real installation has left in the build.
+    output_of("cmake", "--install", build, "--component", "Unspecified", "--prefix", prefix, "--strip")
     return [prefix / "bin/weft", next(prefix.glob("lib/**/libweft.so")).resolve()]
 
 

@@ -154,7 +154,7 @@ def test_driver_of_the_archive(unpacked: Path, job: Job, monkeypatch: pytest.Mon
 
 
 def test_find_package(job: Job, tmp_path: Path) -> None:
-    run("cmake", "--install", BUILD, "--prefix", tmp_path / "first").checked()
+    run("cmake", "--install", BUILD, "--component", "Unspecified", "--prefix", tmp_path / "first").checked()
     prefix = (tmp_path / "first").rename(tmp_path / "prefix")
     job.check_program(prefix / "bin/weft")
     build = configure_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")

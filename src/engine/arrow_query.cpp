@@ -39,6 +39,14 @@ class Job {
   /// A script in another language counts as one.
   size_t size() const { return script_ ? script_->size() : 1; }
   bool is_query(size_t statement) const { return !script_ || script_->is_query(statement); }
+  /// Whether it leaves the session as it is, and so can run on a fork.
+  bool can_run_apart(size_t statement) const {
+    return is_query(statement) && !(script_ && script_->control(statement).calls_set_config);
+  }
+  /// While the result lives, what `SET LOCAL` has set holds.
+  std::shared_ptr<void> transaction() const {
+    return {nullptr, [own = submission_.session](void*) { own->settings().end_transaction(); }};
+  }
 
   /// Runs it for each row of arguments, as one result. Returns the rows that it stored.
   uint64_t run(Session& on, size_t statement, const Receiver& receiver, CancelToken& cancel) const {
@@ -164,8 +172,9 @@ ArrowResult run_and_hold(const Job& job, arrow::NumericForm numeric) {
   Receiver receiver{{.warn = job.submission().warn}};
   receiver.begin_rows = [&](const Schema& schema) { columns = schema; };
   receiver.take_rows = [&](const Batch& batch) { arrays->push_back(arrow::export_batch(columns, batch, numeric)); };
-  const uint64_t stored =
-      job.size() == 0 ? 0 : job.run(job.session(), job.size() - 1, receiver, *job.submission().cancel);
+  std::optional<uint64_t> stored;
+  if (job.size() > 0) stored = job.run(job.session(), job.size() - 1, receiver, *job.submission().cancel);
+  if (!columns.empty()) stored.reset();
   const auto next = [arrays, position = size_t{0}]() mutable {
     return position < arrays->size() ? std::move((*arrays)[position++]) : arrow::Owned<ArrowArray>();
   };
@@ -182,15 +191,17 @@ Session::Description describe(const Submission& submission) {
 
 ArrowResult query_as_arrow(Submission submission) {
   auto job = std::make_unique<const Job>(std::move(submission));
+  const std::shared_ptr<void> transaction = job->transaction();
   if (job->size() > 0) job->run_up_to(job->size() - 1);
   const arrow::NumericForm numeric = job->session().settings().current().arrow_numeric;
-  if (job->size() == 0 || !job->is_query(job->size() - 1)) return run_and_hold(*job, numeric);
+  if (job->size() == 0 || !job->can_run_apart(job->size() - 1)) return run_and_hold(*job, numeric);
   const auto query = std::make_shared<RunningQuery>(std::move(job));
   return {arrow::make_stream(arrow::shape_of(query->schema(), numeric), [=] { return query->next(numeric); })};
 }
 
 std::optional<uint64_t> run_for_effect(const Submission& submission) {
   const Job job(submission);
+  const std::shared_ptr<void> transaction = job.transaction();
   return job.run_up_to(job.size());
 }
 

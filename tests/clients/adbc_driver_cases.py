@@ -71,6 +71,12 @@ class Queries(Case):
         self.assertEqual(self.table("SELECT a FROM t WHERE false").schema.names, ["a"])
         self.assertEqual(self.table("EXPLAIN INSERT INTO t SELECT * FROM t").schema.names, ["QUERY PLAN"])
 
+    def test_settings_last_as_long_as_in_postgresql(self) -> None:
+        self.assertEqual(self.rows("SET LOCAL timezone = 'Asia/Tokyo'; SHOW timezone"), [("Asia/Tokyo",)])
+        self.assertEqual(self.rows("SHOW timezone"), [("UTC",)])
+        self.cursor.execute("SET timezone = 'Europe/Oslo'")
+        self.assertEqual(self.rows("SHOW timezone"), [("Europe/Oslo",)])
+
     def test_parameters(self) -> None:
         self.assertEqual(self.rows("SELECT $1 + 1, $2::date + 1, $3, $4 IS NULL, $5[2], left('abc', $1)",
                                    (2, "2031-01-01", Decimal("1.50"), None, [1.5, 2.5])),

@@ -2,9 +2,11 @@
 
 import math
 import random
+import tempfile
 import uuid
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -169,12 +171,18 @@ class Types(Case):
         doubles = self.rows(f"SET arrow_numeric = 'double'; {query}")
         self.assertEqual(str(doubles), "[(1.5,), (nan,), (-inf,), (1e-50,)]")
 
-    def test_values_of_any_type_are_json(self) -> None:
-        self.cursor.adbc_statement.set_options(**{"weft.lang": "algebra"})
-        table = self.table("query { π Coalesce(NULL, [1, 'a', {b: true}]) → v (UNIT) };")
+    def test_types_of_the_algebra(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "t.json").write_text('[{"v": 1.5}, {"v": "a"}, {"v": {"b": [true, null]}}, {}]')
+            self.cursor.adbc_statement.set_options(**{"weft.lang": "algebra"})
+            table = self.table(f"""source T from json("{folder}/t.json");
+                                   query {{ π v, to_timestamptz('2031-05-09T07:15:00+02:00') → at (T) }};""")
+        self.assertEqual(table.schema.types, [pa.json_(), pa.string()])
+        self.assertEqual(table.to_pydict(), {"v": ["1.5", '"a"', '{"b":[true,null]}', None],
+                                             "at": ["2031-05-09T07:15:00+02:00"] * 4})
         self.cursor.adbc_statement.set_options(**{"weft.lang": "sql"})
         self.cursor.adbc_ingest("t", table)
-        self.assertEqual(self.table("SELECT * FROM t"), table)
+        self.assertTrue(self.table("SELECT * FROM t").equals(table, check_metadata=True))
 
     def test_rdf_terms(self) -> None:
         xsd, rdf = "http://www.w3.org/2001/XMLSchema#", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

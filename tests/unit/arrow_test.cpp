@@ -6,7 +6,8 @@
 #include <future>
 
 #include "answers.hpp"
-#include "formats/arrow/owned.hpp"
+#include "formats/arrow/array_builder.hpp"
+#include "formats/arrow/stream.hpp"
 #include "weft/provider.hpp"
 
 namespace weft {
@@ -118,6 +119,45 @@ TEST(Arrow, StoresAStreamAndAlwaysReleasesIt) {
   EXPECT_EQ(failure_of([&] { engine.store("t", &rows); }).kind(), ErrorKind::AlreadyExists);
   EXPECT_EQ(rows.release, nullptr);
   EXPECT_EQ(failure_of([&] { engine.store("u", &rows); }).message(), "the Arrow stream has been released");
+}
+
+/// What becomes of one row of this format, whose buffer holds these numbers: its text, or else the error's.
+std::string stored(const std::string& format, const std::vector<int32_t>& words,
+                   const std::function<void(ArrowArray&)>& damage = nullptr) {
+  arrow::ArrayBuilder column(1);
+  column.add_no_validity();
+  std::ranges::copy(words, column.add_buffer<int32_t>(words.size()));
+  arrow::Owned<ArrowArray> values = column.finish();
+  if (damage) damage(*values.get());
+  arrow::ArrayBuilder batch(1);
+  batch.add_no_validity();
+  batch.add_child(std::move(values));
+  ArrowArrayStream rows = arrow::make_stream({.format = "+s", .children = {{"v", format}}}, batch.finish());
+  Engine engine;
+  try {
+    engine.store("t", &rows);
+  } catch (const Error& failure) {
+    return failure.message().substr(failure.message().find("\"v\"") + 3);
+  }
+  return answer(engine, "SET header = false; TABLE t");
+}
+
+TEST(Arrow, ReadsTheOlderIntervals) {
+  EXPECT_EQ(stored("tiM", {14}), "1 year 2 mons\n");
+  EXPECT_EQ(stored("tiD", {3, 1500}), "3 days 00:00:01.5\n");
+}
+
+TEST(Arrow, RefusesWhatIsMalformed) {
+  EXPECT_EQ(stored("q", {}), " has the unknown format \"q\"");
+  EXPECT_EQ(stored("d:x,1", {}), " has a malformed type \"d:x,1\"");
+  EXPECT_EQ(stored("+l", {}), " has a malformed type \"+l\"");
+  EXPECT_EQ(stored("u", {5, 2}), ", the array is malformed: an offset or a length is negative");
+  EXPECT_EQ(stored("u", {0, 2}), ", the array is malformed: it lacks a buffer");
+  EXPECT_EQ(stored("vu", {20, 0, 0, 0}), ", the array is malformed: a view points outside its buffers");
+  EXPECT_EQ(stored("i", {1}, [](ArrowArray& array) { array.length = 0; }),
+            ", the array is malformed: a position lies past its end");
+  EXPECT_EQ(stored("i", {1}, [](ArrowArray& array) { array.offset = -1; }),
+            ", the array is malformed: its length or offset is out of range");
 }
 
 TEST_F(Provided, IsAskedForTheColumnsInUse) {
