@@ -173,6 +173,14 @@ def test_interrupt_cancels_only_the_query(shell: Shell) -> None:
     assert shell.cells("TABLE kept;") == [["7"]]
 
 
+def test_interrupt_ends_a_script_of_short_statements(shell: Shell, tmp_path: Path) -> None:
+    (tmp_path / "long.sql").write_text("\\echo begun\n" + "SET threads = 1;\n" * 1_000_000 + "SELECT 'not run';")
+    shell.press("\\i long.sql\r")
+    shell.see("begun")
+    lines = shell.finish(control("c"), inputs=0)
+    assert lines[-1].startswith("error[cancelled]") and cells_in(lines) == []
+
+
 def test_interrupt_reaches_the_source(tmp_path: Path, database: postgres.Database) -> None:
     database.execute("CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(1000); CREATE TABLE small AS SELECT 1 AS n")
     asleep = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"

@@ -90,7 +90,7 @@ void set(Interpreter& shell, std::string_view operands) {
   }
   std::vector<std::vector<std::string>> rows;
   for (const std::string& name : setting_names()) rows.push_back({name, value_of(shell, name)});
-  shell.printer.write_table("", {"setting", "value"}, rows);
+  shell.printer.write_table("setting", {"setting", "value"}, rows);
 }
 
 void set_records(Interpreter& shell, std::string_view value) {

@@ -211,7 +211,8 @@ void Completer::offer_operands(std::span<const Mention> tables, std::span<const 
 void Completer::offer_columns(const Reference& table, Offer& offer, CancelToken& cancel) {
   const std::string key = table.spelled();
   if (!columns_.contains(key)) {
-    if (cancel.cancelled()) return;
+    // Looking into a stream would use it up.
+    if (cancel.cancelled() || table.file.starts_with("/dev/") || table.file.starts_with("/proc/")) return;
     try {
       columns_[key] = describe(session_, table, cancel).columns;
     } catch (const Error& failure) {

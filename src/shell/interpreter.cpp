@@ -51,6 +51,7 @@ class ScopedSetting {
 
 void Interpreter::run_input(std::string input) {
   unfinished.clear();
+  terminal.take_interrupt();
   for (std::string_view rest = input; !rest.empty() && !is_over;) {
     const Piece piece = first_piece(rest, language());
     rest.remove_prefix(piece.end);
@@ -62,7 +63,7 @@ void Interpreter::run_input(std::string input) {
     } catch (...) {
       if (!report_failure()) return unfinished.clear();
     }
-    is_over |= terminal.ending_signal() != 0;
+    if (terminal.take_interrupt()) return unfinished.clear();
     if (!unfinished.empty()) {
       if (!unfinished.ends_with('\n')) unfinished += '\n';
       rest = input = std::exchange(unfinished, {}).append(rest);
@@ -107,6 +108,8 @@ void Interpreter::run_file(const std::string& path) {
 
 void Interpreter::run_pieces(const Origin& origin) {
   for (std::string_view rest = origin.file; !rest.empty() && !is_over;) {
+    if (terminal.take_interrupt())
+      throw error(ErrorKind::Cancelled, "the rest of {} was cancelled", printable(origin.name));
     const Piece piece = first_piece(rest, language());
     rest.remove_prefix(piece.end);
     if (piece.kind != Piece::Kind::Blank && !piece.statement.empty()) run_statement(piece.statement, origin);

@@ -57,9 +57,9 @@ std::vector<Relation> find_relations(Interpreter& shell, std::string_view patter
 
 void write_rows(Interpreter& shell, std::string_view what, std::string_view pattern,
                 const std::vector<std::string>& headings, const Rows& rows) {
-  if (!rows.empty()) return shell.printer.write_table("", headings, rows);
-  shell.printer.tell(pattern.empty() ? fmt::format("There are no {}.", what)
-                                     : fmt::format("No {} match {}.", what, pattern));
+  if (!rows.empty()) return shell.printer.write_table(what, headings, rows);
+  shell.printer.tell(pattern.empty() ? fmt::format("There are no {}s.", what)
+                                     : fmt::format("No {}s match {}.", what, pattern));
 }
 
 void write_relations(Interpreter& shell, std::string_view what, std::string_view pattern,
@@ -80,9 +80,9 @@ void write_description(Interpreter& shell, const Reference& reference) {
   const Relation& relation = found.relation;
   const std::string size =
       found.rows ? fmt::format(", about {:.0f} row{}", *found.rows, *found.rows == 1 ? "" : "s") : "";
-  shell.printer.write_table(fmt::format("{} {}{}{}{}", relation.kind, relation.source,
-                                        relation.source.empty() ? "" : ".", relation.name, size),
-                            {"column", "type", "nullable", "key"}, rows);
+  const std::string name = relation.source.empty() ? relation.name : relation.source + '.' + relation.name;
+  shell.printer.write(fmt::format("{} {}{}\n", relation.kind, printable(name), size));
+  shell.printer.write_table("column", {"column", "type", "nullable", "key"}, rows);
   if (found.is_open) shell.printer.write("It has no schema, so its records may have further keys.\n");
   if (!found.definition.empty()) shell.printer.write(fmt::format("{}\n", trim(found.definition)));
 }
@@ -100,30 +100,30 @@ void describe_relations(Interpreter& shell, std::string_view operand) {
   const std::vector<Lexeme> lexemes = lexemes_of(operand, Language::Sql);
   std::span<const Lexeme> rest = lexemes;
   const Reference reference = take_reference(rest);
-  if (operand.empty()) return write_relations(shell, "relations", "", find_relations(shell, ""));
+  if (operand.empty()) return write_relations(shell, "relation", "", find_relations(shell, ""));
   if (rest.empty() && !lexemes.empty()) {
     try {
       return write_description(shell, reference);
     } catch (const Error& failure) {
       if (failure.kind() != ErrorKind::UnknownTable || !source_named(shell.session, operand)) throw;
-      return write_relations(shell, "relations", operand, find_relations(shell, operand));
+      return write_relations(shell, "relation", operand, find_relations(shell, operand));
     }
   }
   const std::vector<Relation> relations = find_relations(shell, operand);
-  if (relations.empty()) write_relations(shell, "relations", operand, {});
+  if (relations.empty()) write_relations(shell, "relation", operand, {});
   for (const Relation& relation : relations) write_description(shell, reference_to(relation));
 }
 
 void list_tables(Interpreter& shell, std::string_view pattern) {
   std::vector<Relation> relations = find_relations(shell, pattern);
   std::erase_if(relations, [](const Relation& each) { return each.kind == "view"; });
-  write_relations(shell, "tables", pattern, relations);
+  write_relations(shell, "table", pattern, relations);
 }
 
 void list_views(Interpreter& shell, std::string_view pattern) {
   std::vector<Relation> relations = own_relations(shell.session);
   std::erase_if(relations, [&](const Relation& each) { return each.kind != "view" || !matches(pattern, each); });
-  write_relations(shell, "views", pattern, relations);
+  write_relations(shell, "view", pattern, relations);
 }
 
 void list_attached(Interpreter& shell, std::string_view pattern) {
@@ -136,7 +136,7 @@ void list_attached(Interpreter& shell, std::string_view pattern) {
     if (matches(pattern, source->name()))
       rows.push_back({source->name(), without_secrets(shell.session.placeholders().hidden(address))});
   }
-  write_rows(shell, "sources", pattern, {"source", "address"}, rows);
+  write_rows(shell, "source", pattern, {"source", "address"}, rows);
 }
 
 void list_functions(Interpreter& shell, std::string_view pattern) {
@@ -144,7 +144,7 @@ void list_functions(Interpreter& shell, std::string_view pattern) {
   for (const auto& [name, kind] : functions_of(shell.session, shell.language())) {
     if (matches(pattern, name)) rows.push_back({name, std::string(kind)});
   }
-  write_rows(shell, "functions", pattern, {"function", "kind"}, rows);
+  write_rows(shell, "function", pattern, {"function", "kind"}, rows);
 }
 
 }  // namespace weft::shell

@@ -50,7 +50,7 @@ void Printer::write(std::string_view text) {
   if (!text.empty()) is_within_line_ = !text.ends_with('\n');
 }
 
-void Printer::write_table(std::string_view title, const std::vector<std::string>& headings,
+void Printer::write_table(std::string_view unit, const std::vector<std::string>& headings,
                           const std::vector<std::vector<std::string>>& rows) {
   Schema schema;
   std::vector<Column> columns;
@@ -61,8 +61,8 @@ void Printer::write_table(std::string_view title, const std::vector<std::string>
   }
   TableFit room = fit();
   room.rows.reset();
+  room.unit = unit;
   const std::unique_ptr<ResultWriter> writer = make_table_writer(std::move(schema), room);
-  if (!title.empty()) write(printable(title) + '\n');
   write(writer->append(writer->encode(Batch::of(std::move(columns), rows.size()))));
   write(writer->finish());
 }

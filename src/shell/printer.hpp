@@ -29,8 +29,8 @@ class Printer {
   TableFit fit() const;
 
   void write(std::string_view text);
-  /// All its rows, under a title.
-  void write_table(std::string_view title, const std::vector<std::string>& headings,
+  /// All its rows, each of which is one `unit`.
+  void write_table(std::string_view unit, const std::vector<std::string>& headings,
                    const std::vector<std::vector<std::string>>& rows);
   /// A line on standard error. One that a result has left unfinished is ended first.
   void tell(std::string_view message);

@@ -49,7 +49,7 @@ int run(Engine& engine, const Options& options) {
                      }});
 
   if (!options.is_quiet) terminal.write(options.greeting + ". Type \\? for help, and \\q to leave.\n");
-  while (!interpreter.is_over) {
+  while (!interpreter.is_over && terminal.ending_signal() == 0) {
     const std::optional<std::string> input = editor.read(interpreter.unfinished);
     if (!input) break;
     // The empty line that ended a query in SPARQL is a part of it.

@@ -119,8 +119,10 @@ void Terminal::run(FunctionRef<void(CancelToken&)> task, std::optional<std::chro
       _exit(128 + ending_signal_);
     }
     if (!event) cancel.cancel(std::make_exception_ptr(Error(ErrorKind::Timeout, "there was no answer in time")));
-    if (event == Event::Interrupt || event == Event::End)
+    if (event == Event::Interrupt || event == Event::End) {
+      has_interrupt_ = true;
       cancel.cancel(std::make_exception_ptr(Error(ErrorKind::Cancelled, "the query was cancelled")));
+    }
     if (event == Event::Suspend) suspend();
   }
   thread.reset();

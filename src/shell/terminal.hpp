@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <optional>
+#include <utility>
 
 #include "base/cancel.hpp"
 #include "io/file.hpp"
@@ -39,6 +40,8 @@ class Terminal {
 
   /// Runs a task on a thread of its own, and throws what it throws. Ctrl-C cancels it, and so does the limit.
   void run(FunctionRef<void(CancelToken&)> task, std::optional<std::chrono::milliseconds> limit = std::nullopt);
+  /// Whether Ctrl-C or an ending signal has come during a task since the last call, even if too late to cancel it.
+  bool take_interrupt() { return std::exchange(has_interrupt_, false); }
   /// Hands the terminal to `sh -c command`, whose `$1` is the argument. False unless that exits with 0.
   bool run_program(const std::string& command, const std::string& argument);
 
@@ -54,6 +57,7 @@ class Terminal {
   int screen_;
   bool is_dumb_;
   termios modes_{};
+  bool has_interrupt_ = false;
   std::atomic<int> ending_signal_ = 0;
 };
 

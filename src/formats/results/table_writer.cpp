@@ -61,7 +61,7 @@ class TableWriter final : public ResultWriter {
     return "";
   }
 
-  std::string finish() override { return close(fmt::format("{} row{}", rows_, rows_ == 1 ? "" : "s")); }
+  std::string finish() override { return close(fmt::format("{} {}{}", rows_, fit_.unit, rows_ == 1 ? "" : "s")); }
 
  private:
   static std::string cell(const Vector& vector, size_t row) {

@@ -18,6 +18,7 @@ struct TableFit {
   /// For how long the rows after those are counted, before the writer throws `TableIsFull`. By default to their end.
   std::optional<std::chrono::milliseconds> patience;
   Records records = Records::Never;
+  std::string_view unit = "row";  // of the count below it
   /// For the notes: what shows all rows, and all of each row.
   std::string_view for_all_rows;
   std::string_view for_whole_rows;
