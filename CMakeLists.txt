@@ -137,7 +137,11 @@ weft_layer(engine DEPENDS exec formats/results frontend/algebra frontend/sparql 
   sources/provider sources/trino)
 weft_layer(server/core DEPENDS engine LINKS nettle OpenSSL::SSL)
 weft_layer(server/postgres DEPENDS server/core LINKS OpenSSL::SSL)
-weft_layer(server DEPENDS server/postgres)
+weft_layer(server/console)
+include(src/server/console/files.cmake)
+find_package(Boost 1.74 CONFIG REQUIRED) # the headers of Beast's parser only
+weft_layer(server/http DEPENDS server/console server/core LINKS Boost::headers OpenSSL::SSL)
+weft_layer(server DEPENDS server/http server/postgres)
 weft_layer(shell DEPENDS engine) # libedit is loaded on first use
 
 # At -O2, GCC turns hardly any loop into vector instructions.

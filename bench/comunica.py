@@ -6,10 +6,9 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from harness.paths import CACHE
+from harness.paths import CACHE, NODE
 from sparql_lab import ENDPOINTS, FRAGMENTS, TIME_OUT, Outcome, query_file
 
-NODE = CACHE / "node/bin/node"
 PACKAGE = CACHE / "comunica/node_modules/@comunica/query-sparql"
 # It is told each member's type, as Weft is.
 SOURCES = [*({"type": "sparql", "value": address} for address in ENDPOINTS.values()),

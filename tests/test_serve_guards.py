@@ -5,8 +5,7 @@ import signal
 import socket
 import struct
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -19,23 +18,12 @@ from harness import postgres, wire
 from harness.api import constant
 from harness.paths import ROOT, WEFT
 from harness.process import attach, run
-from harness.serving import HOST, Served, certificate, serve
+from harness.serving import HOST, Served, await_running, certificate, eventually, serve
 from harness.sparql.web import serving
 
 ENDLESS = "SELECT count(*) FROM generate_series(1, 1000000) a, generate_series(1, 1000000) b WHERE a + b < 0"
 WIDE = "SELECT n, repeat('x', 1000) FROM generate_series(1, 1000000) n"
 SECRET = "tr0ub4dor"
-
-
-def eventually(holds: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def await_running(served: Served, count: int = 1) -> None:
-    eventually(lambda: served.metric("weft_queries_running") == count)
 
 
 def last_words(link: wire.Wire) -> dict[str, str]:

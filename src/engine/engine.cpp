@@ -94,12 +94,8 @@ void Engine::add_rdf(std::string_view path, std::string_view graph) {
 void Engine::set(std::string_view setting, std::string_view value) { impl_->session->settings().set(setting, value); }
 
 void Engine::set_parameters(std::vector<std::optional<std::string>> values) {
-  Parameters parameters;
-  for (const std::optional<std::string>& value : values) {
-    if (value) check_parameter(std::to_string(parameters.size() + 1), *value);
-    parameters.push_back(value ? single_value(TypeId::Unknown, *value) : single_null(TypeId::Unknown));
-  }
-  impl_->session->parameters() = std::move(parameters);
+  for (size_t i = 0; i < values.size(); ++i) check_parameter(std::to_string(i + 1), values[i].value_or(""));
+  impl_->session->parameters() = untyped_parameters(values);
 }
 
 void Engine::run(std::string_view script, const Output& output, std::string_view name) {

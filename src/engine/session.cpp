@@ -274,6 +274,13 @@ sparql::Context Session::sparql_context(const Attempt& attempt, PlanFactory& mak
           attempt.warn};
 }
 
+Parameters untyped_parameters(std::span<const std::optional<std::string>> values) {
+  Parameters parameters;
+  for (const std::optional<std::string>& value : values)
+    parameters.push_back(value ? single_value(TypeId::Unknown, *value) : single_null(TypeId::Unknown));
+  return parameters;
+}
+
 std::unique_ptr<const sql::Script> parse_sql(std::string_view text) {
   std::unique_ptr<const sql::Script> script;
   try {

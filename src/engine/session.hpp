@@ -99,6 +99,9 @@ class Session {
   std::atomic<std::weak_ptr<ProgressMeter>> meter_;
 };
 
+/// Each takes its type from where it is used, and an empty one is NULL.
+Parameters untyped_parameters(std::span<const std::optional<std::string>> values);
+
 /// Parses on a stack that is deep enough, and shows an error at its place. `text` must outlive the result.
 std::unique_ptr<const sql::Script> parse_sql(std::string_view text);
 

@@ -177,6 +177,14 @@ std::unique_ptr<RowSource> Fetcher::start(const PhysicalNode& node, ReadContext 
     context.on_cached = [measure] { ++measure->cached; };
     for (const KeyFilter& filter : context.keys) measure->keys += filter.is_range ? 0 : filter.values[0]->size();
     context.on_bytes = [measure](size_t bytes) { measure->bytes += bytes; };
+    if (measure->started == 0) measure->started = Measure::now();
+    // The rows of a request that started early may be read long after they have come.
+    if (node.plan->to<Fetch>().request->is_remote) {
+      context.wake = [measure, wake = std::move(context.wake)] {
+        measure->answered = Measure::now();
+        wake();
+      };
+    }
   }
   context.warn = warn_;
   context.expected_rows = node.expected_rows;

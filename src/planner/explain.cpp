@@ -122,19 +122,29 @@ class Explainer : Explanation {
       out_ += fmt::format(R"(, "source": {}, "text": {}, "not_pushed": [{}])", json_string(request->source->name()),
                           json_string(request_text(node)), join(label.not_pushed, ", ", json_string));
     }
-    if (profile) {
-      const Measure& measure = profile->of(node);
-      out_ += fmt::format(R"(, "rows": {}, "ms": {:.3f})", measure.rows.load(), milliseconds(measure));
-      if (request)
-        out_ += fmt::format(R"(, "requests": {}, "cached": {}, "bytes": {}, "keys": {})", measure.requests.load(),
-                            measure.cached.load(), measure.bytes.load(), measure.keys.load());
-    }
+    if (const Fetch* scan = node.is_exchange || request ? nullptr : node.plan->as<Fetch>())
+      out_ += fmt::format(R"(, "from": {})", json_string(scan->request->source->name()));
+    if (profile) write_json(profile->of(node), request != nullptr);
     out_ += R"(, "children": [)";
     for (const PhysicalNode& child : node.children) {
       if (&child != node.children.data()) out_ += ", ";
       write_json(child);
     }
     out_ += "]}";
+  }
+
+  void write_json(const Measure& measure, bool is_request) {
+    out_ += fmt::format(R"(, "rows": {}, "ms": {:.3f}, "runs": {}, "cut_short": {})", measure.rows.load(),
+                        milliseconds(measure), measure.runs.load(), measure.unfinished > 0);
+    if (is_request) {
+      out_ += fmt::format(R"(, "requests": {}, "cached": {}, "bytes": {}, "keys": {})", measure.requests.load(),
+                          measure.cached.load(), measure.bytes.load(), measure.keys.load());
+    }
+    if (const int64_t start = measure.started; start != 0) {
+      const int64_t end = std::max<int64_t>(start, measure.answered != 0 ? measure.answered : measure.ended);
+      out_ += fmt::format(R"(, "start_ms": {:.3f}, "end_ms": {:.3f})", profile->milliseconds_until(start),
+                          profile->milliseconds_until(end));
+    }
   }
 
   /// Returns the node's number.

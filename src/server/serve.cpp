@@ -7,6 +7,7 @@
 #include "server/core/door.hpp"
 #include "server/core/listener.hpp"
 #include "server/core/service.hpp"
+#include "server/http/door.hpp"
 #include "server/postgres/door.hpp"
 
 namespace weft::server {
@@ -49,8 +50,7 @@ void serve(Engine& engine, Options options) {
     doors.push_back(std::move(door));
   };
   if (chosen.postgres_port) open("postgresql", postgres::open_door(service));
-
-  // HTTP's door opens here.
+  if (chosen.http_port) open(chosen.uses_tls() ? "https" : "http", http::open_door(service));
 
   std::fputs(addresses.c_str(), stderr);
   for (int signal = 0; sigwait(&endings, &signal) != 0;) continue;

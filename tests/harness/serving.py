@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -61,6 +61,18 @@ class Served:
         """Its resident memory, or with VmHWM the most that it has had."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"^{field}:\s*(\d+)", status, re.MULTILINE)[0]) * 1024 / 1e6
+
+
+def eventually(holds: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not holds():
+        if time.monotonic() > deadline:
+            raise AssertionError("it did not come to pass")
+        time.sleep(0.01)
+
+
+def await_running(served: Served, count: int = 1) -> None:
+    eventually(lambda: served.metric("weft_queries_running") == count)
 
 
 def certificate(folder: Path) -> tuple[Path, Path]:

@@ -36,7 +36,8 @@ std::vector<const Definition*> among(const Names& names, Sort sort, std::span<co
   return found;
 }
 
-/// With one kind of line end, and no byte order mark.
+}  // namespace
+
 std::string normalized(std::string_view text) {
   take_prefix(text, "\xEF\xBB\xBF");
   std::string plain;
@@ -45,8 +46,6 @@ std::string normalized(std::string_view text) {
   }
   return plain;
 }
-
-}  // namespace
 
 Library::Entry& Library::add_file(std::string path, std::string text) {
   if (text.size() > std::min<size_t>(kMaxScriptBytes, UINT32_MAX - next_start_ - 1))

@@ -9,6 +9,9 @@
 
 namespace weft::algebra {
 
+/// With one kind of line end, and no byte order mark. Spans count in this.
+std::string normalized(std::string_view text);
+
 /// Scripts that have been read, and which of their names each can see. A copy shares what was read before.
 ///
 /// Each file has a stretch of offsets of its own, beyond those of any query in another language. So a span tells its
@@ -35,6 +38,8 @@ class Library {
   /// The file and those that it imports, itself first.
   std::vector<const File*> files_of(const File& file) const;
 
+  /// The offset at which the next file will start.
+  uint32_t next_start() const { return next_start_; }
   /// Shows the error's place, if that is in one of these files.
   Error locate(const Error& failure) const;
   /// `file:line:column`.

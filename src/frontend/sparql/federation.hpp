@@ -15,6 +15,9 @@ class Federation {
   void inherit(const Federation& origin) { data_ = origin.data_; }
   void add_file(std::string path, std::string graph);
   void set_limits(const SourceLimits& limits);
+  /// Clauses of FROM and FROM NAMED that take the place of each query's own, unless there are none.
+  void impose_dataset(std::string clauses) { imposed_dataset_ = std::move(clauses); }
+  const std::string& imposed_dataset() const { return imposed_dataset_; }
   const Access& access() const { return catalog_.access(); }
   bool is_offline() const { return limits_.is_offline; }
 
@@ -32,6 +35,7 @@ class Federation {
  private:
   Catalog& catalog_;
   SourceLimits limits_;
+  std::string imposed_dataset_;
   std::shared_ptr<graph::MemoryGraph> data_;
   mutable std::mutex mutex_;
   std::map<std::string, std::unique_ptr<graph::Member>> guests_;

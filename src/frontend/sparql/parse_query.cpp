@@ -152,11 +152,13 @@ void Parser::describe() {
 }
 
 void Parser::dataset() {
+  const size_t first = at_;
   while (take("from")) {
     std::vector<Node>& graphs = take("named") ? syntax_.from_named : syntax_.from;
     const std::string name = iri_term(iri());
     if (std::ranges::count(graphs, name, &Node::term) == 0) graphs.push_back({"", name});
   }
+  syntax_.dataset_tokens = {first, at_};
 }
 
 void Parser::where_and_modifiers(Select& select) {
@@ -215,12 +217,23 @@ uint64_t Parser::row_count() {
   return std::min(count, RowRange::kAll);
 }
 
-Syntax parse(std::string_view query, std::string base, const Prefixes& predeclared) {
+Syntax parse(std::string_view query, std::string base, const Prefixes& predeclared, std::string_view dataset) {
   constexpr size_t kLongest = 64 << 20;
   if (query.size() > kLongest) throw Error(ErrorKind::LimitExceeded, "the query is longer than 64 MiB");
-  Syntax syntax{.text = std::string(query), .tokens = tokenize(query), .base = std::move(base)};
+  Syntax syntax{.text = std::string(query), .tokens = tokenize(query), .base = base};
   Parser(syntax, predeclared).parse_query();
-  return syntax;
+  if (dataset.empty()) return syntax;
+
+  // An endpoint may get the tokens. The new ones have their text after the query's, so that no place in that moves.
+  const auto [first, end] = syntax.dataset_tokens;
+  Syntax changed{.text = syntax.text + '\n' + std::string(dataset), .tokens = tokenize(query), .base = std::move(base)};
+  std::vector<Token> clauses = tokenize(dataset);
+  clauses.pop_back();
+  for (Token& token : clauses) token.span.offset += static_cast<uint32_t>(query.size() + 1);
+  const auto at = [&](size_t index) { return changed.tokens.begin() + static_cast<std::ptrdiff_t>(index); };
+  changed.tokens.insert(changed.tokens.erase(at(first), at(end)), clauses.begin(), clauses.end());
+  Parser(changed, predeclared).parse_query();
+  return changed;
 }
 
 }  // namespace weft::sparql

@@ -53,7 +53,7 @@ ColumnId column_named(const Query& query, const std::string& name, size_t positi
 }  // namespace
 
 Command bind_query(std::string_view text, const Context& context) {
-  const Syntax syntax = parse(text, context.base, context.federation.prefixes());
+  const Syntax syntax = parse(text, context.base, context.federation.prefixes(), context.federation.imposed_dataset());
   return Binder(syntax, context).bind();
 }
 

@@ -138,11 +138,13 @@ struct Syntax {
   Select select;
   std::vector<Triple> construct;
   std::vector<Node> described;
+  TokenRange dataset_tokens;
   std::vector<Node> from;
   std::vector<Node> from_named;
 };
 
 /// `predeclared` has the prefixes that the query may use without declaring them. Any other is noted in its token.
-Syntax parse(std::string_view query, std::string base, const Prefixes& predeclared);
+/// `dataset` has clauses of FROM to take the place of the query's own, or is empty.
+Syntax parse(std::string_view query, std::string base, const Prefixes& predeclared, std::string_view dataset = "");
 
 }  // namespace weft::sparql

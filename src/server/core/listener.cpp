@@ -57,6 +57,13 @@ bool is_loopback(const std::string& host) {
   return !each;
 }
 
+std::string local_host_of(int descriptor) {
+  Endpoint own;
+  getsockname(descriptor, own.address(), &own.size);
+  const std::string host = own.host_and_port().first;
+  return host.find('.') == std::string::npos ? host : host.substr(host.rfind(':') + 1);  // IPv4 may come as IPv6
+}
+
 Listener::Listener(const std::string& host, uint16_t port) {
   const Addresses found = addresses_of(host, port);
   const int number =

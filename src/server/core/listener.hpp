@@ -11,6 +11,9 @@ namespace weft::server {
 /// Whether every address that the name stands for is one of loopback.
 bool is_loopback(const std::string& host);
 
+/// The address of a connection's own end, in digits.
+std::string local_host_of(int descriptor);
+
 /// A TCP port, on the first address that the name stands for.
 class Listener {
  public:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "server/core/service.hpp"
+#include "server/core/socket.hpp"
 #include "server/postgres/failure.hpp"
-#include "server/postgres/socket.hpp"
 
 namespace weft::postgres {
 
@@ -10,7 +10,7 @@ namespace weft::postgres {
 struct Client {
   server::Service& service;
   server::Caller caller;
-  Socket& socket;
+  server::Socket& socket;
   Session& session;
 
   std::string& out() { return socket.output(); }

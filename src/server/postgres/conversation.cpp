@@ -58,7 +58,7 @@ class Conversation {
 
   /// Empty if the client leaves.
   std::optional<Message> next_message() {
-    Socket& socket = client_.socket;
+    server::Socket& socket = client_.socket;
     if (socket.unread().empty()) socket.flush(closing_);
     CancelToken& end = is_at_work() ? closing_ : client_.service.draining();
     end.check();

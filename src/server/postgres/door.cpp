@@ -9,6 +9,7 @@ namespace weft::postgres {
 namespace {
 
 using server::Service;
+using server::Socket;
 
 struct Visitor {
   Visitor(int descriptor, std::string address, int32_t id, server::Seconds patience)

@@ -50,19 +50,22 @@ Gate::Gate(server::Service& service) : service_(service), tls_(nullptr, SSL_CTX_
   binding_ = digest_of(*SSL_CTX_get0_certificate(tls_.get()));
 }
 
-std::string_view Gate::read_body(Socket& socket) const {
+std::string_view Gate::read_body(server::Socket& socket) const {
   constexpr size_t kMostBytes = 10'000;  // from someone who has not logged in
   const size_t size = body_size(socket.read(sizeof(int32_t), service_.closing()), kMostBytes);
   return socket.read(size, service_.closing());
 }
 
-Opening Gate::open(Socket& socket) const {
+Opening Gate::open(server::Socket& socket) const {
   constexpr int kMostRequests = 3;  // for GSS, for TLS, and the real one
   for (int i = 0; i < kMostRequests; ++i) {
     Opening opening = Opening::of(read_body(socket));
     if (opening.kind == Opening::Kind::Session || opening.kind == Opening::Kind::Cancel) return opening;
     if (socket.is_encrypted()) break;
     if (opening.kind == Opening::Kind::Tls && tls_) {
+      if (!socket.unread().empty()) throw Violation("bytes in the clear follow the request for TLS");
+      socket.output() += 'S';
+      socket.flush(service_.closing());
       socket.start_tls(*tls_, service_.closing());
     } else {
       socket.output() += 'N';
@@ -72,7 +75,7 @@ Opening Gate::open(Socket& socket) const {
   throw Violation("the client asks for encryption again");
 }
 
-void Gate::admit(Socket& socket, const Opening& opening) const {
+void Gate::admit(server::Socket& socket, const Opening& opening) const {
   if (tls_ && !socket.is_encrypted())
     throw Refusal("28000",
                   Error(ErrorKind::Forbidden, "the server speaks only TLS").hint("connect with sslmode=require"));
@@ -81,14 +84,14 @@ void Gate::admit(Socket& socket, const Opening& opening) const {
   Reply(ReplyType::Authentication, socket.output()).number(kAccepted);
 }
 
-std::string_view Gate::ask(Socket& socket, int32_t step, std::string_view data) const {
+std::string_view Gate::ask(server::Socket& socket, int32_t step, std::string_view data) const {
   Reply(ReplyType::Authentication, socket.output()).number(step).bytes(data);
   socket.flush(service_.closing());
   if (socket.read(1, service_.closing()) != "p") throw Violation("the client must log in first");
   return read_body(socket);
 }
 
-void Gate::check_password(Socket& socket) const {
+void Gate::check_password(server::Socket& socket) const {
   ScramExchange exchange(*verifier_, binding_);
   const std::string offer = (binding_.empty() ? "" : std::string(kScramWithBinding) + '\0') + std::string(kScram);
   const SaslStart start = SaslStart::of(ask(socket, kOffer, offer + '\0' + '\0'));

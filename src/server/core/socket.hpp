@@ -9,7 +9,7 @@
 #include "base/cancel.hpp"
 #include "io/file.hpp"
 
-namespace weft::postgres {
+namespace weft::server {
 
 /// A client's connection, in the clear or under TLS. No wait outlasts its token. Once the client has gone, or has kept
 /// the server waiting for too long, each call throws `OutputClosed`.
@@ -23,6 +23,11 @@ class Socket {
   /// Any thread may ask.
   bool has_hung_up() const;
 
+  /// That which the client has connected to, without the port.
+  std::string own_host() const;
+  /// While it is set, the client sees any end as a failure, even that of the process.
+  void reset_at_end(bool resets);
+
   /// No byte may have been read ahead, since it would pass for one that came under TLS.
   void start_tls(SSL_CTX& context, CancelToken& cancel);
   bool is_encrypted() const { return tls_ != nullptr; }
@@ -33,6 +38,8 @@ class Socket {
   void await_input(CancelToken& cancel);
   /// It is valid until the next call. Memory is taken only as bytes arrive.
   std::string_view read(size_t size, CancelToken& cancel);
+  /// Waits for more than is `unread`.
+  void receive(CancelToken& cancel);
   /// What has arrived, and has not been read.
   std::string_view unread() const { return std::string_view(input_).substr(read_); }
 
@@ -40,11 +47,11 @@ class Socket {
   std::string& output() { return output_; }
   /// If it is cancelled, the rest is kept for the next.
   void flush(CancelToken& cancel);
-  /// Sends the rest, if the client takes it, and then the end of the stream.
-  void close(CancelToken& cancel);
+  /// Sends the rest, if the client takes it, and then the end of the stream. It gives one that may still be sending
+  /// `grace` to notice.
+  void close(CancelToken& cancel, Clock::duration grace = {});
 
  private:
-  void receive(CancelToken& cancel);
   /// Does `step` until it has moved some bytes, and gives their number.
   size_t transfer(short events, Clock::time_point deadline, CancelToken& cancel, FunctionRef<int()> step);
   [[noreturn]] void give_up(const char* reason);
@@ -61,4 +68,4 @@ class Socket {
   const char* lost_ = nullptr;
 };
 
-}  // namespace weft::postgres
+}  // namespace weft::server

@@ -1,4 +1,4 @@
-#include "server/postgres/socket.hpp"
+#include "server/core/socket.hpp"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/postgres/messages.hpp"
+#include "server/core/listener.hpp"
 
-namespace weft::postgres {
+namespace weft::server {
 namespace {
 
 constexpr size_t kMostKept = 1 << 20;  // of a buffer that has been emptied
@@ -33,7 +33,7 @@ Socket::Socket(int descriptor, std::chrono::duration<double> patience)
 }
 
 /// Closing with bytes unread would reset the connection, and the client might never see why it was ended.
-void Socket::close(CancelToken& cancel) {
+void Socket::close(CancelToken& cancel, Clock::duration grace) {
   try {
     flush(cancel);
     if (tls_ && !lost_) SSL_shutdown(tls_.get());
@@ -42,12 +42,23 @@ void Socket::close(CancelToken& cancel) {
   }
   shutdown(descriptor_.number(), SHUT_WR);
   std::array<char, 1 << 16> rest;
+  pollfd socket{descriptor_.number(), POLLIN, 0};
+  for (const auto end = Clock::now() + grace; !lost_ && !cancel.cancelled() && Clock::now() < end;) {
+    if (poll(&socket, 1, 100) > 0 && recv(socket.fd, rest.data(), rest.size(), 0) <= 0) return;
+  }
   for (int i = 0; i < 64 && recv(descriptor_.number(), rest.data(), rest.size(), 0) > 0;) ++i;
 }
 
 bool Socket::has_hung_up() const {
   pollfd socket{descriptor_.number(), POLLRDHUP, 0};
   return poll(&socket, 1, 0) > 0;
+}
+
+std::string Socket::own_host() const { return local_host_of(descriptor_.number()); }
+
+void Socket::reset_at_end(bool resets) {
+  const linger choice{.l_onoff = resets ? 1 : 0};
+  setsockopt(descriptor_.number(), SOL_SOCKET, SO_LINGER, &choice, sizeof choice);
 }
 
 void Socket::give_up(const char* reason) {
@@ -80,9 +91,6 @@ size_t Socket::transfer(short events, Clock::time_point deadline, CancelToken& c
 }
 
 void Socket::start_tls(SSL_CTX& context, CancelToken& cancel) {
-  if (!unread().empty()) throw Violation("bytes in the clear follow the request for TLS");
-  output_ += 'S';
-  flush(cancel);
   tls_.reset(SSL_new(&context));
   if (!tls_ || SSL_set_fd(tls_.get(), descriptor_.number()) != 1) give_up("TLS cannot be started");
   SSL_set_mode(tls_.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
@@ -124,4 +132,4 @@ void Socket::flush(CancelToken& cancel) {
   empty(output_);
 }
 
-}  // namespace weft::postgres
+}  // namespace weft::server

@@ -1,0 +1,26 @@
+# Lists the files that files.cpp embeds: the console's own, and the libraries from Debian's packages.
+find_path(CODEMIRROR_DIR lib/codemirror.js PATH_SUFFIXES share/javascript/codemirror REQUIRED)
+find_file(CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)
+find_file(DAGRE_JS dagre.min.js PATH_SUFFIXES lib/python3/dist-packages/xstatic/pkg/dagre/data REQUIRED)
+
+block()
+  set(here ${CMAKE_CURRENT_LIST_DIR})
+  set(paths lib/codemirror.js lib/codemirror.css mode/sql/sql.js mode/sparql/sparql.js addon/mode/simple.js
+    addon/hint/show-hint.js addon/hint/show-hint.css addon/edit/matchbrackets.js addon/comment/comment.js)
+  list(TRANSFORM paths PREPEND ${CODEMIRROR_DIR}/)
+  file(GLOB own CONFIGURE_DEPENDS ${here}/*.html ${here}/*.css ${here}/*.js ${here}/*.svg)
+  list(APPEND paths ${CHART_JS} ${DAGRE_JS} ${own})
+
+  set(lines "")
+  foreach(path ${paths})
+    cmake_path(GET path FILENAME name)
+    if(NOT path IN_LIST own)
+      string(PREPEND name lib/)
+    endif()
+    string(MAKE_C_IDENTIFIER weft_console_${name} symbol)
+    string(APPEND lines "WEFT_FILE(${symbol}, \"${name}\", \"${path}\")\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/console/console_files.inc CONTENT "${lines}" @ONLY)
+  target_include_directories(weft_server_console PRIVATE ${PROJECT_BINARY_DIR}/console)
+  set_source_files_properties(${here}/files.cpp PROPERTIES OBJECT_DEPENDS "${paths}")
+endblock()
