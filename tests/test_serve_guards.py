@@ -187,7 +187,7 @@ def test_a_source_is_only_read(database: postgres.Database) -> None:
 
 
 def test_too_many_clients() -> None:
-    with serve("--max-clients=2") as served, served.connect() as first, ThreadPoolExecutor() as pool:
+    with serve("--max-clients=2", "--timeout=1min") as served, served.connect() as first, ThreadPoolExecutor() as pool:
         with served.connect():
             with pytest.raises(psycopg.OperationalError, match="too many clients"):
                 served.connect()
@@ -244,8 +244,8 @@ def test_what_a_client_keeps_is_limited() -> None:
 
 
 def test_queries_wait_for_a_turn() -> None:
-    with serve("--max-queries=1") as served, served.connect() as first, served.connect() as second, \
-            ThreadPoolExecutor() as pool:
+    with serve("--max-queries=1", "--timeout=1min") as served, served.connect() as first, \
+            served.connect() as second, ThreadPoolExecutor() as pool:
         running = pool.submit(first.execute, ENDLESS)
         await_running(served)
         for is_cancelled in [True, False]:
