@@ -145,16 +145,16 @@ def test_a_name_does_not_leave_its_folder(table: str, reachable: dict[str, str])
 
 @pytest.mark.parametrize("permission, script", [
     ("files", 'import "{folder}/more.relix"; query Extra;'),
-    ("files", 'source S from csv("{folder}/hidden.csv"); query S;'),
+    ("files", 'source S from csv("{folder}/hidden.csv") {{}}; query S;'),
     ("files", 'source S from database {{ url: "jdbc:sqlite:{root}/examples/shop.db", table: "stores" }}; query S;'),
     ("urls", 'source S from json("{url}/x.json"); query S;'),
     ("urls", 'source S from http {{ url: "{url}/x" }}; query S;'),
     ("environment", 'source S from http {{ url: "{url}/${{PLACE}}" }}; query S;'),
-    ("environment", 'source S from csv("{folder}/${{PLACE}}.csv"); query S;'),
+    ("environment", 'source S from csv("{folder}/${{PLACE}}.csv") {{}}; query S;'),
 ])
 def test_the_algebra_is_confined_too(permission: str, script: str, reachable: dict[str, str], tmp_path: Path) -> None:
-    (tmp_path / "more.relix").write_text('source Extra from csv("hidden.csv");')
-    (tmp_path / "catalog.relix").write_text('source Declared from csv("${PLACE}.csv");')
+    (tmp_path / "more.relix").write_text('source Extra from csv("hidden.csv") {};')
+    (tmp_path / "catalog.relix").write_text('source Declared from csv("${PLACE}.csv") {};')
     script = script.format(root=ROOT, **reachable)
     everything = {"files", "urls", "native-queries", "environment", "write-files"}
     for granted, status in [(everything - {permission}, 403), (everything, 200)]:
