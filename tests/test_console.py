@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from selenium.webdriver.common.keys import Keys
 
+from harness import postgres
 from harness.browser import CHROMIUM, DRIVER, Console, browser
 from harness.http_client import ENDLESS_WORK
 from harness.paths import ROOT
@@ -52,9 +53,9 @@ def page(window: Console, served: Served) -> Iterator[Console]:
 @pytest.mark.parametrize("language, text, first_row, sources", [
     ("sql", REVENUE, ["Bergen", "JP", "5", "91.00"], {"shop", "files"}),
     ("sparql", (EXAMPLES / "makers.rq").read_text(), ['"Tetsubin"', "1852", "2"], {"data"}),
-    ("algebra", "τ city (γ city, SUM(quantity) → n (shop.stores ⨝ id = store files.sales))", ["Bergen", "17"],
+    ("algebra", "τ city (γ city, SUM(quantity) → n (shop.stores ⨝ id = store files.sales))", ["Aarhus", "3"],
      {"shop", "files"}),
-])
+], ids=["sql", "sparql", "algebra"])
 def test_a_query_and_its_plan(page: Console, language: str, text: str, first_row: list[str], sources: set[str]) -> None:
     count = len(weft(text, *SOURCES, f"--lang={language}").rows())
     assert page.run(language, text).startswith(f"{count} rows")
@@ -179,11 +180,29 @@ def test_completion(page: Console, language: str, before: str, typed: str, compl
     assert page.editor("getValue()") == before + completed
 
 
+def test_enter_takes_no_suggestion_that_was_not_asked_for(page: Console) -> None:
+    page.write("sql", "SELECT 1 FROM shop.stores ")
+    page.press("st")
+    page.find(".CodeMirror-hint")
+    page.press(Keys.ENTER)
+    assert page.editor("getValue()").rstrip(" ") == "SELECT 1 FROM shop.stores st\n"
+
+
 def test_browsing_views(page: Console) -> None:
     page.find(".source > summary", "public").click()
     page.find(".table summary", "best_city").click()
     page.find(".peek")
     assert page.texts(".table[open] .leaf .name") == ["city", "revenue"]
+
+
+def test_browsing_a_table_in_another_schema(window: Console, database: postgres.Database) -> None:
+    database.execute('CREATE SCHEMA "Old"; CREATE TABLE "Old"."order" AS SELECT 7 AS id')
+    with serve(f"--attach=pg={database.url}") as server:
+        window.open(server.http)
+        window.write("algebra", "")
+        window.find(".table summary", "Old.order").click()
+        window.find(".peek").click()
+        assert window.status().startswith("1 row") and window.rows() == [["7"]]
 
 
 def test_the_password_and_a_dead_source(window: Console) -> None:

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from harness.api import Apis, constant
 from harness.http_client import (ENDLESS_ROWS, ENDLESS_WORK, FORM, answer_of, call, connection_to, post_of,
                                  query, read_to_end, receive, sending)
 from harness.paths import ROOT
@@ -142,6 +143,16 @@ def test_an_error_has_its_place(served: Served, language: str, text: str, code: 
 def test_statuses(served: Served, target: str, body: str | None, status: int, code: str) -> None:
     answer = call(served, target, body)
     assert answer.refusal == (status, code) and b"hunter2" not in answer.body
+
+
+def test_the_times_of_requests_are_those_of_their_replies(apis: Apis) -> None:
+    """One that starts early and is answered at once ends before a slow one, though its rows are read after that's."""
+    slow, quick = apis.serve(constant([{"a": 1}])), apis.serve(constant([{"a": 2}]))
+    slow.delay = 0.3
+    script = "".join(f'source {name} from http {{ url: "{front.url}", schema: {{ a: NUMBER }} }};'
+                     for name, front in [("Slow", slow), ("Quick", quick)]) + "query { Slow ⊎ Quick };"
+    first, second = leaves(weft(script, "--lang=algebra", "--analyze", "--format=json").json()["plan"])
+    assert first["end_ms"] - first["start_ms"] >= 300 and second["start_ms"] <= second["end_ms"] < first["end_ms"]
 
 
 def test_a_warning_is_a_header(served: Served) -> None:

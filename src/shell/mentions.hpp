@@ -1,7 +1,7 @@
 // What an unfinished statement says about the names in it.
 #pragma once
 
-#include "shell/browser.hpp"
+#include "engine/browser.hpp"
 #include "shell/lexemes.hpp"
 
 namespace weft::shell {

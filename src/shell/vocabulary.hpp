@@ -1,7 +1,7 @@
 // The words that each language has of itself.
 #pragma once
 
-#include "engine/session.hpp"
+#include "engine/function_names.hpp"
 #include "shell/lexemes.hpp"
 
 namespace weft::shell {
@@ -22,8 +22,5 @@ bool is_reserved(std::string_view word, Language language);
 
 /// Whether a name can stand without quotes.
 bool is_plain_name(std::string_view name, Language language);
-
-/// The functions of a language, with what kind each is.
-std::map<std::string, std::string_view> functions_of(Session& session, Language language);
 
 }  // namespace weft::shell

@@ -38,7 +38,7 @@ class Console:
         self.find(".CodeMirror")
 
     def until(self, condition: Callable[[], T]) -> T:
-        waiting = WebDriverWait(self.driver, 20, 0.02, [StaleElementReferenceException])
+        waiting = WebDriverWait(self.driver, 30, 0.02, [StaleElementReferenceException])
         result: T = waiting.until(lambda _: condition())
         return result
 

@@ -114,8 +114,8 @@ export async function suggest(catalog, language, before, after) {
   const all = isGraph ? graphNames(catalog, text) : await relationalNames(catalog, language, text, lower(qualifier));
   if (!qualifier) {
     all.push(
-      ...language.keywords.map((word) => ({ text: word, kind: 'keyword' })),
       ...Object.entries(language.glyphs).map(([word, glyph]) => ({ text: glyph, key: word, kind: word })),
+      ...language.keywords.map((word) => ({ text: word, kind: 'keyword' })),
       ...(catalog.functions[language.name] ?? [])
         .toSorted()
         .map((name) => ({ text: `${name}(`, key: name, kind: 'function' })),

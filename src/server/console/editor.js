@@ -127,6 +127,20 @@ export class Editor {
       }));
       return { list, from: CodeMirror.Pos(to.line, to.ch - typed.length), to };
     };
-    view.showHint({ hint, completeSingle: false, closeCharacters: /[\s()[\]{};,]/ });
+    // Enter still ends the line, unless the list was asked for or has been moved in.
+    let isMeant = isWanted;
+    /** @type {(step: number) => (view: CodeMirror.Editor, list: CodeMirror.CompletionHandle) => void} */
+    const move = (step) => (_, list) => {
+      isMeant = true;
+      list.moveFocus(step, false);
+    };
+    /** @type {ReturnType<typeof move>} */
+    const enter = (_, list) => {
+      if (isMeant) return list.pick();
+      list.close();
+      view.execCommand('newlineAndIndent');
+    };
+    const extraKeys = { Up: move(-1), Down: move(1), Enter: enter };
+    view.showHint({ hint, extraKeys, completeSingle: false, closeCharacters: /[\s()[\]{};,]/ });
   }
 }

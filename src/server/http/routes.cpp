@@ -46,9 +46,9 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"/metrics", "GET, HEAD", Audience::Clients, answer_metrics},
     {"/console/run", "POST", Audience::Console, run_for_console},
     {"/console/download", "POST", Audience::Console, answer_query},
-    {"/console/sources", "GET", Audience::Console, list_sources},
-    {"/console/tables", "GET", Audience::Console, list_tables},
-    {"/console/columns", "GET", Audience::Console, list_columns},
+    {"/console/sources", "GET", Audience::Console, answer_sources},
+    {"/console/tables", "GET", Audience::Console, answer_tables},
+    {"/console/columns", "GET", Audience::Console, answer_columns},
 });
 
 const Route& route_to(std::string_view path) {

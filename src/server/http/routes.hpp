@@ -13,9 +13,9 @@ void answer_sparql(Exchange& exchange);
 
 // These are the console's own, and may change with it.
 void run_for_console(Exchange& exchange);
-void list_sources(Exchange& exchange);
-void list_tables(Exchange& exchange);
-void list_columns(Exchange& exchange);
+void answer_sources(Exchange& exchange);
+void answer_tables(Exchange& exchange);
+void answer_columns(Exchange& exchange);
 
 /// A request to `/query`.
 class QueryRequest {

@@ -1,8 +1,9 @@
+// What the shell and the console show of a session's sources.
 #pragma once
 
 #include "engine/session.hpp"
 
-namespace weft::shell {
+namespace weft {
 
 /// Something that a query can read by name.
 struct Relation {
@@ -46,4 +47,4 @@ std::vector<Relation> own_relations(Session& session);
 
 Description describe(Session& session, const Reference& reference, CancelToken& cancel);
 
-}  // namespace weft::shell
+}  // namespace weft

@@ -1,10 +1,10 @@
-#include "shell/browser.hpp"
+#include "engine/browser.hpp"
 
 #include <list>
 
 #include "base/scoped.hpp"
 
-namespace weft::shell {
+namespace weft {
 namespace {
 
 using algebra::Library;
@@ -27,14 +27,18 @@ Description of_table(const Table& table) {
   return description;
 }
 
-/// Only the binder knows the columns of what the algebra declares.
-Description of_declared(Session& session, const Reference& reference, CancelToken& cancel) {
+/// Only the binder knows the columns of a catalog's views, and of what the algebra declares.
+Schema bound_columns(Session& session, const Reference& reference, CancelToken& cancel) {
   const Scoped restored(session.settings(), session.settings());
   for (const char* name : {"explain", "analyze", "check"}) session.settings().override_with(name, "false");
   const std::string query = "SELECT * FROM " + reference.spelled();
+  return session.describe(*parse_sql(query), 0, cancel).columns.value();
+}
+
+Description of_declared(Session& session, const Reference& reference, CancelToken& cancel) {
   const Library& library = session.algebra().library();
   Description description{{"", join(reference.path, ".", std::mem_fn(&Identifier::text)), "table"},
-                          columns_of(session.describe(*parse_sql(query), 0, cancel).columns.value())};
+                          columns_of(bound_columns(session, reference, cancel))};
   for (const algebra::Definition* definition : library.find(Library::Sort::Relation, reference.path, nullptr)) {
     description.relation = {"", definition->name.text, kind_of(*definition)};
     if (definition->relation) description.definition = library.text_at(definition->span);
@@ -99,7 +103,8 @@ Description describe(Session& session, const Reference& reference, CancelToken& 
   const TablePath path = reference.path;
   if (const LocalObject* own = path.empty() ? nullptr : catalog.local().find(path)) {
     if (own->table) return of_table(*own->table);
-    return {{catalog.local().name(), own->name, "view"}, columns_of(own->columns), {}, false, own->definition};
+    const Schema columns = own->columns.empty() ? bound_columns(session, reference, cancel) : own->columns;
+    return {{catalog.local().name(), own->name, "view"}, columns_of(columns), {}, false, own->definition};
   }
   if (!path.empty() && algebra::declares(session.algebra().library(), path))
     return of_declared(session, reference, cancel);
@@ -114,4 +119,4 @@ Description describe(Session& session, const Reference& reference, CancelToken& 
   return description;
 }
 
-}  // namespace weft::shell
+}  // namespace weft
