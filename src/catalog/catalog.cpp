@@ -4,7 +4,6 @@
 #include <list>
 
 #include "base/thread.hpp"
-#include "catalog/information_schema.hpp"
 
 namespace weft {
 namespace {
@@ -21,11 +20,33 @@ struct Lookup {
   std::exception_ptr failure;
 };
 
+/// A source lists a table that its bare name does not find as `schema.table`, and that whole text is a name for it too.
+void find_listed_names(Lookup& lookup, CancelToken& cancel) {
+  std::vector<std::array<Identifier, 2>> splits;
+  std::vector<size_t> owners;
+  for (size_t i = 0; i < lookup.paths.size(); ++i) {
+    if (lookup.tables[i] || lookup.paths[i].size() != 1) continue;
+    const auto& [text, quoted, span] = lookup.paths[i][0];
+    constexpr size_t kMostDots = 8;
+    for (size_t dot = text.find('.', 1), count = 0; dot < text.size() - 1 && count < kMostDots;
+         dot = text.find('.', dot + 1), ++count) {
+      splits.push_back({{{text.substr(0, dot), quoted, span}, {text.substr(dot + 1), quoted, span}}});
+      owners.push_back(i);
+    }
+  }
+  if (splits.empty()) return;
+  const auto found = lookup.source->find_tables(std::vector<TablePath>(splits.begin(), splits.end()), cancel);
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (!lookup.tables[owners[i]]) lookup.tables[owners[i]] = found[i];
+  }
+}
+
 void run_together(std::span<Lookup> lookups, CancelToken& cancel) {
   const auto run = [&](Lookup& lookup) {
     try {
       lookup.tables = lookup.with_statistics ? lookup.source->find_tables(lookup.paths, cancel)
                                              : lookup.source->find_tables_briefly(lookup.paths, cancel);
+      find_listed_names(lookup, cancel);
     } catch (const Error& failure) {
       lookup.failure = std::make_exception_ptr(failure.at(span_of(lookup.paths[0])));
     } catch (...) {
@@ -152,10 +173,6 @@ std::vector<TablePtr> Catalog::ask_sources(std::span<const Wanted> wanted, Cance
   for (size_t place = 0; place < wanted.size(); ++place) {
     const TablePath path = wanted[place].path;
     if (path.empty()) continue;
-    if (path.size() == 2 && path[0].text == "information_schema") {
-      tables[place] = describe_catalog(*this, path[1], cancel);
-      continue;
-    }
     const Source* named = source_of(path);
     for (Lookup& lookup : lookups) {
       if (named ? lookup.source != named : path.size() > 2) continue;

@@ -331,6 +331,24 @@ void string_to_array(Invocation& call, ListBuilder& out) {
   }
 }
 
+/// Each element with its position.
+ListRef expand_array(Invocation& call, ListRef list) {
+  ListBuilder rows(call.out);
+  for (Row i = 0; i < list.size; ++i) {
+    const size_t row = rows.elements().add_row();
+    Column& values = rows.elements().child(0);
+    values.resize(row);
+    values.append(call.args[0].column().child(), list.first + i);
+    rows.elements().child(1).values<int64_t>()[row] = i + 1;
+  }
+  return rows.finish();
+}
+
+bool fit_expansion(Signature& signature) {
+  signature.result = Type::list(Type::structure({{"x", settle(signature.args[0].element())}, {"n", TypeId::Integer}}));
+  return true;
+}
+
 void register_shapes(FunctionRegistry& registry) {
   using enum TypeId;
   for (const View name : {"array_length", "array_upper"})
@@ -342,6 +360,8 @@ void register_shapes(FunctionRegistry& registry) {
   registry.add(
       {"$rows:generate_subscripts", {List, BigInt, Boolean}, Type::list(Integer), vectorize<generate_subscripts>()},
       {{"reverse", "false"}});
+  registry.add(
+      {"$rows:information_schema._pg_expandarray", {List}, kAnyType, vectorize<expand_array>(), fit_expansion});
 }
 
 }  // namespace

@@ -2,12 +2,14 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "functions/list_builder.hpp"
 #include "functions/registry.hpp"
 #include "functions/remembered.hpp"
 #include "functions/vectorize.hpp"
 #include "types/date_pattern.hpp"
 #include "types/number_pattern.hpp"
 #include "types/scalar_text.hpp"
+#include "types/sql_name.hpp"
 #include "vector/value_text.hpp"
 
 // Values to and from text by a pattern, and text quoted for SQL.
@@ -84,26 +86,13 @@ Fault to_number(View text, View layout, std::optional<Numeric>& out) {
   return layout.empty() ? Fault::None : pattern->parse(text, out.emplace());
 }
 
-bool is_reserved_word(View word) {
-  constexpr View kReserved =
-      " all analyse analyze and any array as asc asymmetric authorization between bigint binary bit boolean both "
-      "case cast char character check coalesce collate collation column concurrently constraint create cross "
-      "current_catalog current_date current_role current_schema current_time current_timestamp current_user dec "
-      "decimal default deferrable desc distinct do else end except exists extract false fetch float for foreign "
-      "freeze from full grant greatest group grouping having ilike in initially inner inout int integer intersect "
-      "interval into is isnull join lateral leading least left like limit localtime localtimestamp national natural "
-      "nchar none normalize not notnull null nullif numeric offset on only or order out outer overlaps overlay "
-      "placing position precision primary real references returning right row select session_user setof similar "
-      "smallint some substring symmetric table tablesample then time timestamp to trailing treat trim true union "
-      "unique user using values varchar variadic verbose when where window with xmlattributes xmlconcat xmlelement "
-      "xmlexists xmlforest xmlnamespaces xmlparse xmlpi xmlroot xmlserialize xmltable ";
-  return kReserved.find(fmt::format(" {} ", word)) != View::npos;
-}
-
-std::string quote_ident(View name) {
-  const bool is_plain = !name.empty() && !is_digit(name[0]) &&
-                        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == View::npos;
-  return is_plain && !is_reserved_word(name) ? std::string(name) : quote(name, '"');
+Fault parse_ident(Invocation& call, View text, ListRef& out) {
+  const auto names = parse_names(text, '.');
+  if (!names || names->empty()) return call.refuse("it is no name, nor names with dots between them");
+  ListBuilder parts(call.out);
+  for (const WrittenName& name : *names) parts.add_text(name.text);
+  out = parts.finish();
+  return Fault::None;
 }
 
 std::string quote_literal(View text) {
@@ -225,6 +214,7 @@ void register_formatting(FunctionRegistry& registry) {
   registry.add({"to_timestamp", {Text, Text}, TimestampTz, vectorize<to_timestamp>()});
   registry.add({"to_number", {Text, Text}, Numeric, vectorize<to_number>()});
 
+  registry.add({"parse_ident", {Text}, Type::list(Text), vectorize<parse_ident>()});
   registry.add({"quote_ident", {Text}, Text, vectorize<quote_ident>()});
   registry.add({"quote_literal", {kAnyType}, Text, vectorize<quote_literal>(), fit_as_text});
   registry.add({"quote_nullable", {kAnyType}, Text, {quote_nullable}, fit_as_text, Nulls::Handle});

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "functions/hosted.hpp"
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
 #include "types/scalar_text.hpp"
@@ -45,6 +46,7 @@ void register_system(FunctionRegistry& registry) {
   add_volatile("gen_random_uuid", Uuid, vectorize<random_uuid>());
   add_volatile("clock_timestamp", TimestampTz, vectorize<current_timestamp>());
   registry.add({"version", {}, Text, vectorize<version>()});
+  HostedFunction::register_calls(registry);
 }
 
 }  // namespace weft

@@ -13,6 +13,9 @@ struct WrittenName {
   bool is_quoted = false;
 };
 
+/// In quotes, unless SQL reads it as it is.
+std::string quote_ident(std::string_view name);
+
 /// The names between the separators. Nothing if one is missing, or a quote is not closed.
 std::optional<std::vector<WrittenName>> parse_names(std::string_view text, char separator);
 

@@ -25,8 +25,12 @@ const Expr* Binder::bind_call(const PgQuery__FuncCall& call, QueryBlock& block) 
   const Span span = syntax_.span(call.location);
   if (call.func_variadic) throw unsupported("VARIADIC", span);
   if (call.over) return bind_window_call(call, name, span, block);
-  if (const AggregateFunction* aggregate = FunctionRegistry::builtin().find_aggregate(name))
-    return block.add_aggregate(bind_aggregate(call, *aggregate, span, block));
+  if (const AggregateFunction* aggregate = FunctionRegistry::builtin().find_aggregate(name)) {
+    QueryBlock::AggregateUse use = bind_aggregate(call, *aggregate, span, block);
+    const bool keeps_values = name == "array_agg" || name == "min" || name == "max" || name == "any_value";
+    const system::Guise guise = keeps_values ? guise_of(use.inputs[0]) : system::Guise::None;
+    return wear(block.add_aggregate(std::move(use)), guise);
+  }
   if (std::ranges::count(kWindowFunctions, name) > 0) {
     if (call.agg_within_group) throw unsupported(fmt::format("{} WITHIN GROUP", name), span);
     throw error(ErrorKind::InvalidQuery, "the window function {} needs OVER (...)", name).at(span);
@@ -42,6 +46,8 @@ const Expr* Binder::bind_call(const PgQuery__FuncCall& call, QueryBlock& block) 
 
 const Expr* Binder::apply_function(const std::string& name, const ExprList& args, Span span) {
   if (const Expr* result = special_function(name, args, span)) return result;
+  if (const auto* function = is_letter(name[0]) ? system::find_catalog_function(name) : nullptr)
+    return call_catalog(*function, args, span);
   const FunctionRegistry& registry = FunctionRegistry::builtin();
   if (!is_letter(name[0]) || !registry.find_scalar(name)) {
     std::vector<std::string> known = registry.names();
@@ -52,7 +58,7 @@ const Expr* Binder::apply_function(const std::string& name, const ExprList& args
         .at(span)
         .hint(other_way.empty() ? suggest(name, known) : std::string(other_way));
   }
-  if (const Expr* result = make_.try_call(name, args, span)) return result;
+  if (const Expr* result = call_with_guises(name, args, span)) return result;
   throw wrong_arguments(name, args, span);
 }
 
@@ -74,7 +80,10 @@ const Expr* Binder::bind_clock(const PgQuery__SQLValueFunction& function) {
       return with_precision(make_.cast(now(span), TypeId::Time, span), function.typmod, span);
     case PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP_N:
       return with_precision(make_.cast(now(span), TypeId::Timestamp, span), function.typmod, span);
-    default: throw unsupported(upper_case(syntax_.text_of(span)), span);
+    default:
+      if (const auto* named = system::find_catalog_function(lower_case(syntax_.text_of(span))))
+        return call_catalog(*named, {}, span);
+      throw unsupported(upper_case(syntax_.text_of(span)), span);
   }
 }
 

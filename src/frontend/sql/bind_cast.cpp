@@ -9,23 +9,11 @@
 namespace weft::sql {
 namespace {
 
-/// The parser has already turned the standard's spellings, such as DOUBLE PRECISION, into these.
-constexpr auto kTypeNames = std::to_array<std::pair<std::string_view, TypeId>>({
-    {"bool", TypeId::Boolean},        {"int2", TypeId::SmallInt},
-    {"int4", TypeId::Integer},        {"int8", TypeId::BigInt},
-    {"numeric", TypeId::Numeric},     {"float4", TypeId::Real},
-    {"float8", TypeId::Double},       {"double", TypeId::Double},
-    {"text", TypeId::Text},           {"varchar", TypeId::Text},
-    {"bpchar", TypeId::Text},         {"bytea", TypeId::Bytes},
-    {"date", TypeId::Date},           {"time", TypeId::Time},
-    {"timestamp", TypeId::Timestamp}, {"timestamptz", TypeId::TimestampTz},
-    {"interval", TypeId::Interval},   {"uuid", TypeId::Uuid},
-    {"json", TypeId::Json},           {"jsonb", TypeId::Jsonb},
-});
-
 Error unknown_type(const std::string& name, Span span) {
   std::vector<std::string> known = {"boolean", "smallint", "integer", "bigint", "decimal", "real"};
-  for (const auto& [spelling, id] : kTypeNames) known.emplace_back(spelling);
+  for (const system::SystemType& type : system::system_types()) {
+    if (type.held_as) known.emplace_back(type.name);
+  }
   return error(ErrorKind::UnknownType, "there is no type \"{}\"", printable(name)).at(span).hint(suggest(name, known));
 }
 
@@ -65,18 +53,22 @@ Type as_deep_as(std::string_view literal, Type type) {
 
 }  // namespace
 
-std::optional<TypeId> Binder::find_type(std::string_view name) {
-  const auto* found = std::ranges::find(kTypeNames, name, &std::pair<std::string_view, TypeId>::first);
-  return found == kTypeNames.end() ? std::nullopt : std::optional(found->second);
+/// The parser has already turned the standard's spellings, such as DOUBLE PRECISION, into PostgreSQL's.
+const system::SystemType* Binder::find_type(std::string_view name) {
+  if (name == "double") name = "float8";
+  if (name == "cardinal_number") name = "int4";
+  if (name == "sql_identifier" || name == "character_data" || name == "yes_or_no") name = "text";
+  const system::SystemType* type = system::find_system_type(name);
+  return type && type->held_as ? type : nullptr;
 }
 
 Type Binder::bind_type(const PgQuery__TypeName& written) const {
   const Span span = syntax_.span(written.location);
   const std::string name = syntax_.name(*written.names[written.n_names - 1]);
   std::vector<int> modifiers = modifiers_of(written, span);
-  const std::optional<TypeId> id = find_type(name);
-  if (!id) throw unknown_type(name, span);
-  Type type = *id;
+  const system::SystemType* named = find_type(name);
+  if (!named) throw unknown_type(name, span);
+  Type type = named->held_as.value();
   if (type == TypeId::Numeric && !modifiers.empty()) {
     modifiers.resize(2, 0);
     if (modifiers[0] < 1)
@@ -95,12 +87,18 @@ const Expr* Binder::bind_cast(const PgQuery__TypeCast& cast, QueryBlock& block) 
   const Span span = syntax_.span(written.location);
   const std::string name = syntax_.name(*written.names[written.n_names - 1]);
   const Type type = bind_type(written);
-  if (written.n_array_bounds > 0) return bind_list_as(*cast.arg, type, block);
+  const system::Guise guise = find_type(name)->guise;
+  if (written.n_array_bounds > 0) return bind_list_as(*cast.arg, type, guise, block);
 
   const std::vector<int> modifiers = type.id() == TypeId::Decimal ? std::vector<int>() : modifiers_of(written, span);
   const Expr* value = bind(*cast.arg, block);
   if (type == TypeId::Interval && !modifiers.empty()) return bind_interval_cast(value, modifiers, span);
-  value = make_.cast(value, type, span);
+  if (name == "char" && value->type.is_integer()) value = make_.call("chr", {value}, span);
+  value = cast_as(value, type, guise, span);
+  if (name == "char") {
+    value = make_.call("left", {value, make_.integer(1)}, span);
+    if (value->args[0]->is_constant()) value = make_.constant(evaluate_constant(*value), span);
+  }
   if (!modifiers.empty()) {
     if (name == "numeric")
       return make_.call("round", {value, make_.integer(modifiers.size() > 1 ? modifiers[1] : 0)}, span);
@@ -136,19 +134,19 @@ const Expr* Binder::bind_interval_cast(const Expr* value, std::span<const int> m
 }
 
 /// A cast of `ARRAY[...]` applies to each element, which gives an empty array its type too.
-const Expr* Binder::bind_list_as(const Node& node, const Type& type, QueryBlock& block) {
+const Expr* Binder::bind_list_as(const Node& node, const Type& type, system::Guise guise, QueryBlock& block) {
   const Span span = syntax_.span(node);
   if (node.node_case != PG_QUERY__NODE__NODE_A_ARRAY_EXPR) {
     const Expr* value = bind(node, block);
     const bool is_array_literal = type.id() == TypeId::List && is_literal(*value) && value->value->text(0) != "{}";
-    return make_.cast(value, is_array_literal ? as_deep_as(value->value->text(0), type) : type, span);
+    return cast_as(value, is_array_literal ? as_deep_as(value->value->text(0), type) : type, guise, span);
   }
   // To PostgreSQL, integer[] is an array of any depth.
   const bool is_innermost = type.id() != TypeId::List;
   const Type& element_type = is_innermost ? type : type.element();
   ExprList elements;
   for (const Node* element : Nodes(node.a_array_expr->elements, node.a_array_expr->n_elements)) {
-    elements.push_back(bind_list_as(*element, element_type, block));
+    elements.push_back(bind_list_as(*element, element_type, guise, block));
   }
   return elements.empty() ? make_.constant(single_value(Type::list(element_type), ListRef{}), span)
                           : make_list(std::move(elements), span);

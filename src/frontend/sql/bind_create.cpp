@@ -171,7 +171,7 @@ Command Binder::bind_create_table_as(const PgQuery__CreateTableAsStmt& statement
   const std::string name = new_name(*into.rel, statement.if_not_exists != 0);
   if (catalog_.local().objects().contains(name)) return {};
 
-  Query query = bind_query(*statement.query, nullptr);
+  Query query = shown(bind_query(*statement.query, nullptr));
   rename(query.columns, {into.col_names, into.n_col_names}, name);
   check_names(query.columns);
   if (into.skip_data) query.plan = make_.no_rows(query.outputs());
@@ -195,6 +195,7 @@ Command Binder::bind_create_view(const PgQuery__ViewStmt& statement, std::string
   if (statement_.views_used.contains(view.name))
     throw error(ErrorKind::InvalidQuery, "the view \"{}\" would read itself", printable(view.name));
   view.reads = local_reads_;
+  view.search_path = search_path();
   return {.change = [&local = catalog_.local(), view](const Batch&) { local.put(view); }};
 }
 

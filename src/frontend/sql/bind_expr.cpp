@@ -27,7 +27,8 @@ const Expr* Binder::bind(const Node& node, QueryBlock& block) {
       return make_list(bind({node.a_array_expr->elements, node.a_array_expr->n_elements}, block), syntax_.span(node));
     case PG_QUERY__NODE__NODE_COALESCE_EXPR: {
       ExprList args = unified(bind({node.coalesce_expr->args, node.coalesce_expr->n_args}, block), "COALESCE");
-      return args.size() == 1 ? args[0] : make_.form(ExprKind::Coalesce, std::move(args), syntax_.span(node));
+      if (args.size() == 1) return args[0];
+      return wear(make_.form(ExprKind::Coalesce, args, syntax_.span(node)), shared_guise(args));
     }
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR: {
       const char* name = node.min_max_expr->op == PG_QUERY__MIN_MAX_OP__IS_GREATEST ? "greatest" : "least";
@@ -36,7 +37,8 @@ const Expr* Binder::bind(const Node& node, QueryBlock& block) {
     }
     case PG_QUERY__NODE__NODE_COLLATE_CLAUSE: {
       const std::string name = syntax_.name(*node.collate_clause->collname[node.collate_clause->n_collname - 1]);
-      if (name == "C" || name == "POSIX" || name == "ucs_basic") return bind(*node.collate_clause->arg, block);
+      if (name == "C" || name == "POSIX" || name == "ucs_basic" || name == "default")
+        return bind(*node.collate_clause->arg, block);
       throw unsupported(fmt::format("the collation \"{}\"", name), syntax_.span(node))
           .hint("text is compared by code point");
     }
@@ -197,7 +199,7 @@ const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, Q
       continue;
     }
     if (!is_subscript(step)) throw unsupported("* inside an expression", span);
-    const Expr* index = bind(*step->a_indices->uidx, block);
+    const Expr* index = from_one(value, bind(*step->a_indices->uidx, block));
     if (value->type == TypeId::Any && index->type.is_integer()) value = make_.call("$elements", {value}, span);
     const Expr* element = make_.try_call(value->type == TypeId::Any ? "$member"
                                          : value->type.is_json()    ? "->"
@@ -216,8 +218,10 @@ const Expr* Binder::bind_slice(const Expr* list, Nodes subscripts, QueryBlock& b
   ExprList args = {list};
   for (const Node* subscript : subscripts) {
     const PgQuery__AIndices& range = *subscript->a_indices;
-    args.push_back(range.lidx ? bind(*range.lidx, block) : make_.integer(1));
-    args.push_back(range.uidx ? bind(*range.uidx, block) : make_.integer(INT64_MAX));
+    args.push_back(range.lidx        ? from_one(list, bind(*range.lidx, block))
+                   : !range.is_slice ? from_one(list, make_.integer(1))
+                                     : make_.integer(1));
+    args.push_back(range.uidx ? from_one(list, bind(*range.uidx, block)) : make_.integer(INT64_MAX));
   }
   if (const Expr* slice = make_.try_call("$slice", std::move(args), list->span)) return slice;
   throw error(ErrorKind::TypeMismatch, "a slice takes an array and integers, and this is {}", list->type.name())
@@ -273,7 +277,7 @@ const Expr* Binder::bind_case(const PgQuery__CaseExpr& form, QueryBlock& block) 
     ExprList args;
     for (size_t i = 0; i < conditions.size(); ++i) args.insert(args.end(), {conditions[i], values[i]});
     args.push_back(values.back());
-    return make_.form(ExprKind::Case, std::move(args), syntax_.span(form.location));
+    return wear(make_.form(ExprKind::Case, std::move(args), syntax_.span(form.location)), shared_guise(values));
   };
   return form.arg ? make_.let(bind(*form.arg, block), branches) : branches(nullptr);
 }
@@ -284,8 +288,10 @@ const Expr* Binder::make_list(ExprList elements, Span span) {
         .at(span)
         .hint("cast it, as in ARRAY[]::integer[]");
   }
+  const system::Guise guise = shared_guise(elements);
   const Expr* list = make_.call("$list", unified(std::move(elements), "ARRAY"), span);
-  return std::ranges::all_of(list->args, &Expr::is_constant) ? make_.constant(evaluate_constant(*list), span) : list;
+  if (std::ranges::all_of(list->args, &Expr::is_constant)) list = make_.constant(evaluate_constant(*list), span);
+  return guise < system::Guise::Vector ? wear(list, guise) : list;
 }
 
 const Expr* Binder::make_struct(ExprList fields, Span span) {
@@ -298,6 +304,7 @@ const Expr* Binder::make_struct(ExprList fields, Span span) {
 }
 
 ExprList Binder::unified(ExprList values, std::string_view place) {
+  read_alike(values);
   std::optional<Type> type;
   for (const Expr* value : values) {
     if (value->is_null() && value->type == TypeId::Unknown) continue;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "frontend/sql/binder.hpp"
-#include "frontend/sql/table_names.hpp"
 
 namespace weft::sql {
 namespace {
@@ -16,10 +15,6 @@ Names side_by_side(Names left, const Names& right, Span span) {
     throw error(ErrorKind::LimitExceeded, "FROM joins more than {} tables", kMaxJoinedTables).at(span);
   }
   return left;
-}
-
-std::string key_of(TablePath path) {
-  return join(path, ".", [](const Identifier& part) { return quote(part.text, part.quoted ? '"' : '\''); });
 }
 
 const ResultColumn& join_column(const Identifier& name, const Names& side, std::string_view which) {
@@ -65,30 +60,6 @@ std::vector<Identifier> Binder::path_of(const PgQuery__RangeVar& name) const {
   return syntax_.path(parts, name.location);
 }
 
-/// A view does not see what was created after it under a name that it uses.
-const LocalObject* Binder::local_relation(TablePath path) const {
-  const LocalObject* local = catalog_.local().find(path);
-  return local && local->kind != LocalObject::Kind::Index && (!view_ || view_->reads.contains(local->name)) ? local
-                                                                                                            : nullptr;
-}
-
-/// Ahead of binding, so that each source is asked once, and all at the same time.
-void Binder::look_up_tables(const Node& statement) {
-  std::map<std::string, std::vector<Identifier>> wanted;
-  for (const PgQuery__RangeVar* name : tables_named_in(statement)) {
-    if (syntax_.file_at(name->location)) continue;
-    std::vector<Identifier> path = path_of(*name);
-    const bool lists_columns = path.size() == 2 && path[0].text == "information_schema" && path[1].text == "columns";
-    if (lists_columns && !statement_.only_describes) describe_views();
-    if (!local_relation(path) && !statement_.algebra.has(path) && !statement_.tables.contains(key_of(path)))
-      wanted.emplace(key_of(path), path);
-  }
-  std::vector<TablePath> paths;
-  for (const auto& [key, path] : wanted) paths.emplace_back(path);
-  const std::vector<TablePtr> tables = catalog_.find_tables(paths, cancel_);
-  for (auto table = tables.begin(); const auto& [key, path] : wanted) statement_.tables.emplace(key, *table++);
-}
-
 Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
   try {
     if (const std::optional<std::string> file = syntax_.file_at(name.location)) {
@@ -96,12 +67,15 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
       std::shared_ptr<const Table> table = catalog_.files().open_file(*file, "", {}, cancel_);
       return scan(table, {*file, table->name()}, name.alias);
     }
-    const std::vector<Identifier> path = path_of(name);
+    std::vector<Identifier> path = path_of(name);
     for (const CommonTable* table = common_tables_; table && path.size() == 1; table = table->earlier) {
       if (table->name == path[0].text) return named(use_common_table(*table), {path[0].text}, name.alias);
     }
     if (!name.inh) throw unsupported("ONLY", {});
 
+    steer({&path, 1});
+    if (const system::Declaration* declared = system_table(path)) return bind_system_table(*declared, name.alias);
+    if (is_in_system_schema(path)) throw unknown_system_table(path);
     if (const LocalObject* local = local_relation(path)) {
       local_reads_.insert(local->name);
       std::vector<std::string> known_as = {catalog_.local().name(), local->name};
@@ -111,9 +85,8 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
     }
 
     if (std::optional<FromItem> declared = bind_algebra(path, name.alias)) return *declared;
-    const auto [entry, is_new] = statement_.tables.try_emplace(key_of(path));
-    if (is_new) entry->second = catalog_.find_tables(std::array{TablePath(path)}, cancel_)[0];
-    const TablePtr& table = entry->second;
+    ask_for_tables({&path, 1});
+    const TablePtr& table = statement_.tables.at(key_of(path));
     if (!table) throw catalog_.unknown_table(path, cancel_);
     std::vector<std::string> known_as;
     if (path.size() == 1) known_as.push_back(table->source().name());
@@ -127,8 +100,7 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
 Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<std::string> path,
                               const PgQuery__Alias* alias) {
   std::string identity = table->lists_all_columns() ? "" : table->identity();
-  if (!identity.empty() && (wants_all_columns(identity) || statement_.only_describes ||
-                            (!statement_.may_guess && table->has_guessed_types()))) {
+  if (!identity.empty() && (wants_all_columns(identity) || (!statement_.may_guess && table->has_guessed_types()))) {
     table = table->with_all_columns(cancel_);
     identity.clear();
   }
@@ -145,7 +117,7 @@ Binder::FromItem Binder::scan(std::shared_ptr<const Table> table, std::vector<st
 }
 
 std::optional<Binder::FromItem> Binder::bind_algebra(TablePath path, const PgQuery__Alias* alias) {
-  const bool is_complete = wants_all_columns(key_of(path)) || statement_.only_describes;
+  const bool is_complete = wants_all_columns(key_of(path));
   std::optional<BoundTable> bound = statement_.algebra.bind(path, is_complete, make_);
   if (!bound) return std::nullopt;
   std::vector<std::string> known_as;
@@ -159,7 +131,10 @@ std::optional<Binder::FromItem> Binder::bind_algebra(TablePath path, const PgQue
 
 Binder::FromItem Binder::named(Query query, std::vector<std::string> path, const PgQuery__Alias* alias) {
   // A grouping set can hold one of two columns that are the same here.
-  if (query.outputs().size() < query.columns.size()) query = with_own_columns(std::move(query), make_);
+  if (query.outputs().size() < query.columns.size()) {
+    const std::vector<system::Guise> guises = guises_of(query);
+    query = wear(with_own_columns(std::move(query), make_), guises);
+  }
   if (alias) {
     path = {syntax_.name(alias->aliasname)};
     rename(query.columns, {alias->colnames, alias->n_colnames}, path[0]);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "catalog/information_schema.hpp"
 #include "frontend/sql/binder.hpp"
 #include "functions/registry.hpp"
 
@@ -60,10 +59,10 @@ const Expr* Binder::special_function(const std::string& name, ExprList args, Spa
   if (name == "pg_typeof") {
     // No scan would read the values, and so find a guessed type to be wrong.
     if (!statement_.guessed.empty()) throw AllColumnsNeeded{*statement_.guessed.begin()};
-    return make_.constant(single_value(TypeId::Text, standard_name(args[0]->type)), span);
+    return make_.constant(single_value(TypeId::Text, system::standard_name(args[0]->type)), span);
   }
-  const std::optional<TypeId> type = find_type(name);
-  return type ? make_.cast(args[0], *type, span) : nullptr;
+  const system::SystemType* type = find_type(name);
+  return type ? cast_as(args[0], type->held_as.value(), type->guise, span) : nullptr;
 }
 
 }  // namespace weft::sql

@@ -33,6 +33,7 @@ size_t Binder::column_index(const Table& table, const Identifier& name) {
 }
 
 const Expr* Binder::stored_as(const Expr* value, const LocalTable::Declaration& column) {
+  if (column.type == TypeId::Text) value = shown(value);
   if (!is_assignable(value->type, column.type)) {
     throw error(ErrorKind::TypeMismatch, "column \"{}\" is {}, but the value is {}", printable(column.name),
                 column.type.name(), value->type.name())

@@ -53,6 +53,9 @@ const Expr* Binder::bind_operator(const PgQuery__AExpr& operation, QueryBlock& b
 
 const Expr* Binder::apply_operator(std::string_view name, ExprList args, Span span) {
   const auto types = [&] { return join(args, " and ", [](const Expr* arg) { return arg->type.name(); }); };
+  if (is_comparison(name) || name == "$not_distinct") read_alike(args);
+  if (name == "||" && std::ranges::none_of(args, [](const Expr* arg) { return arg->type.id() == TypeId::List; }))
+    std::ranges::transform(args, args.begin(), [&](const Expr* arg) { return shown(arg); });
   // The parser spells LIKE as ~~, with ! before it for NOT, and * after it for ILIKE.
   if (name.find("~~") != std::string_view::npos) {
     const Expr* like = make_.try_call("like", args, span);
@@ -128,7 +131,9 @@ const Expr* Binder::bind_in_list(const Node& probe, Nodes items, Span span, Quer
   // The constants become one list, which is searched by hashing.
   ExprList constants;
   ExprList others;
-  for (const Expr* item : bind(items, block))
+  ExprList all = fields + bind(items, block);
+  if (guise_of(fields[0]) != system::Guise::None) read_alike(all);
+  for (const Expr* item : std::span(all).subspan(1))
     (item->is_constant() && items.size() > 1 && (fields[0]->type != TypeId::Any || equals_by_bytes(*item, false))
          ? constants
          : others)

@@ -142,7 +142,9 @@ Query Binder::bind_set_operation(const Select& select, QueryBlock* outer) {
     operands.push_back(bind_operand(*side, outer));
     places.push_back(side->n_target_list > 0 ? syntax_.span(*side->target_list[0]) : Span());
   }
-  return set_operation(select, std::move(operands), places);
+  const std::vector<system::Guise> guises = guises_of(operands[0]);
+  Query query = set_operation(select, std::move(operands), places);
+  return wear(std::move(query), guises);
 }
 
 Query Binder::set_operation(const Select& select, std::vector<Query> operands, std::span<const Span> places) {

@@ -43,6 +43,12 @@ bool Binder::gives_rows(std::string_view name) {
 Query Binder::rows_of(const std::string& name, ExprList args, Span span, QueryBlock& block) {
   const auto is_whole = [](const Expr* arg) { return arg->type.is_integer() || arg->type == TypeId::Unknown; };
   const bool is_series = name == "generate_series" && std::ranges::all_of(args, is_whole);
+  const system::Guise guise = args.empty() ? system::Guise::None : guise_of(args[0]);
+  if (name == "generate_subscripts" && guise >= system::Guise::Vector && args.size() == 2) {
+    const auto bound = [&](const char* function) { return call_with_guises(function, args, span); };
+    if (bound("array_lower"))
+      return rows_of("generate_series", {bound("array_lower"), bound("array_upper")}, span, block);
+  }
   if (is_series) {
     if (args.size() == 2) args.push_back(make_.constant(single_value(TypeId::Integer, int64_t{1})));
     if (args.size() != 3) throw wrong_arguments(name, args, span);
@@ -63,6 +69,7 @@ Query Binder::rows_of(const std::string& name, ExprList args, Span span, QueryBl
   const std::vector<ResultColumn> columns = {
       {name, make_.new_column(name, is_series ? args[0]->type : args[0]->type.element())},
       {"ordinality", make_.new_column("ordinality", TypeId::BigInt)}};
+  if (name == "unnest" && guise < system::Guise::Vector) wear(columns[0].id, guise);
   return {make_.add(Unnest{plan, std::move(ids), columns[0].id, columns[1].id, make_.view_span.value_or(span)}),
           columns};
 }
@@ -122,6 +129,7 @@ Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range
     return scan(table, {table->name()}, range.alias);
   }
 
+  if (std::optional<FromItem> listing = bind_system_rows(name, range.alias)) return *listing;
   Query query = bind_rows_in_from(first, lateral);
   for (const Node* other : Nodes(range.functions, range.n_functions).subspan(1))
     query = zipped(std::move(query), bind_rows_in_from(*other->list->items[0], lateral), make_);

@@ -51,6 +51,8 @@ Query Binder::bind_select(const Select& select, QueryBlock* outer) {
   block.allowed = {.windows = true};
   bind_ordering(select, output, block);
 
+  std::vector<system::Guise> guises;
+  for (const NamedExpr& column : output.columns) guises.push_back(guise_of(column.value));
   if (select.having_clause || select.n_group_clause > 0 || block.has_aggregates()) {
     std::vector<const Expr**> above = {&having};
     for (NamedExpr& column : output.columns) above.push_back(&column.value);
@@ -59,7 +61,7 @@ Query Binder::bind_select(const Select& select, QueryBlock* outer) {
     plan = block.group(plan, grouping, std::move(above));
     plan = block.filter(plan, conjuncts_of(having));
   }
-  return finish(select, block.compute_windows(plan), output, block);
+  return wear(finish(select, block.compute_windows(plan), output, block), guises);
 }
 
 std::vector<NamedExpr> Binder::bind_targets(Nodes targets, QueryBlock& block) {
@@ -131,7 +133,7 @@ std::string Binder::column_name(const Node& node, const QueryBlock& block) {
       if (node.sub_link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) return "array";
       return subquery_names_.contains(node.sub_link) ? subquery_names_[node.sub_link] : std::string(kNoName);
     }
-    case PG_QUERY__NODE__NODE_FUNC_CALL: return function_name(*node.func_call);
+    case PG_QUERY__NODE__NODE_FUNC_CALL: return syntax_.name(*node.func_call->funcname[node.func_call->n_funcname - 1]);
     case PG_QUERY__NODE__NODE_COLLATE_CLAUSE: return column_name(*node.collate_clause->arg, block);
     case PG_QUERY__NODE__NODE_CASE_EXPR: return or_else(node.case_expr->defresult, "case");
     case PG_QUERY__NODE__NODE_ROW_EXPR: return "row";

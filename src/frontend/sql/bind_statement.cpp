@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "catalog/information_schema.hpp"
 #include "frontend/sql/binder.hpp"
-#include "logical/evaluate.hpp"
 #include "types/scalar_text.hpp"
+#include "types/sql_name.hpp"
 
 namespace weft::sql {
 namespace {
@@ -98,7 +97,7 @@ ResultStyle copy_style(std::string_view path, const std::vector<Option>& options
 Command Binder::bind_statement(const PgQuery__RawStmt& raw) {
   look_up_tables(*raw.stmt);
   Command command = bind_command(*raw.stmt, raw);
-  if (command.query) command.query = with_definitions(std::move(*command.query));
+  if (command.query) command.query = with_definitions(shown(std::move(*command.query)));
   return syntax_.describes(raw) && command.query ? Command{.query = description_of(*command.query)} : command;
 }
 
@@ -179,7 +178,7 @@ Query Binder::bind_show(std::string_view name) {
     const ShownSetting setting = statement_.session.setting(name);
     return rows_of_text({setting.name}, {{setting.text}});
   }
-  const FromItem tables = scan(describe_catalog(catalog_, {"tables"}, cancel_), {"tables"}, nullptr);
+  const FromItem tables = bind_system_table(*system::find_declaration(system::kStandardSchema, "tables"), nullptr);
   const auto column = [&](const char* wanted) { return tables.names.find_column({wanted})->id; };
   return {tables.plan, {{"source", column("table_schema")}, {"name", column("table_name")}}};
 }
@@ -194,9 +193,8 @@ Command::Set Binder::bind_set(const PgQuery__VariableSetStmt& statement) {
     default: throw unsupported(fmt::format("this form of SET {}", statement.name), {});
   }
   set.value = join(Nodes(statement.args, statement.n_args), ", ", [&](const Node* arg) {
-    const Expr* text = make_.text(syntax_.name(bind_constant(*arg, TypeId::Text, "SET")->text(0)));
-    if (set.name == "search_path") text = make_.call("quote_ident", {text});
-    return std::string(evaluate_constant(*text)->text(0));
+    const std::string text = syntax_.name(bind_constant(*arg, TypeId::Text, "SET")->text(0));
+    return set.name == "search_path" ? quote_ident(text) : text;
   });
   return set;
 }

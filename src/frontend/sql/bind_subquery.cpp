@@ -8,6 +8,7 @@ const Expr* Binder::bind_subquery(const PgQuery__SubLink& link, QueryBlock& bloc
   const Span span = syntax_.span(link.location);
   const ExprList probe = link.testexpr ? bind_row(*link.testexpr, block) : ExprList();
   const Query query = bind_query(*link.subselect, &block);
+  const system::Guise guise = query.columns.empty() ? system::Guise::None : guise_of(query.columns[0].id);
   switch (link.sub_link_type) {
     case PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK: return block.any_row(query.plan, {}, span);
     case PG_QUERY__SUB_LINK_TYPE__ANY_SUBLINK:
@@ -21,9 +22,9 @@ const Expr* Binder::bind_subquery(const PgQuery__SubLink& link, QueryBlock& bloc
                     query.columns.size())
             .at(span);
       }
-      if (link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) return as_list(query, span, block);
+      if (link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) return wear(as_list(query, span, block), guise);
       subquery_names_[&link] = query.columns[0].name;
-      return block.single_row(query, span)[0];
+      return wear(block.single_row(query, span)[0], guise);
   }
 }
 

@@ -137,6 +137,7 @@ Query Binder::use_common_table(const CommonTable& table) {
   for (ResultColumn& column : query.columns) {
     const ColumnId source = std::exchange(column.id, make_.new_column(column.name, make_.type_of(column.id)));
     reuse.columns.push_back({column.id, source});
+    wear(column.id, guise_of(source));
   }
   query.plan = make_.add(std::move(reuse));
   return query;
@@ -168,24 +169,6 @@ Query Binder::use_view(const LocalObject& view, Span span) {
   } catch (const Error& failure) {
     if (outside) throw;
     throw error(failure.kind(), "in the view \"{}\": {}", printable(view.name), failure.message()).at(span);
-  }
-}
-
-/// The views of a catalog file have no columns until those are asked for. One that cannot be bound is left without.
-void Binder::describe_views() {
-  for (auto [name, view] : std::map(catalog_.local().objects())) {
-    if (view.kind != LocalObject::Kind::View || !view.columns.empty()) continue;
-    PlanFactory make;
-    Statement apart{{catalog_, statement_.parameters, make, cancel_, statement_.bind_sparql, statement_.algebra,
-                     statement_.warn, false, statement_.now, statement_.session}};
-    apart.only_describes = true;
-    try {
-      for (const ResultColumn& column : Binder(syntax_, apart).use_view(view, {}).columns)
-        view.columns.push_back({column.name, make.type_of(column.id)});
-      catalog_.local().put(std::move(view));
-    } catch (const Error&) {
-      cancel_.check();
-    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "frontend/scope/queries.hpp"
 #include "frontend/sql/script.hpp"
 #include "frontend/sql/syntax.hpp"
+#include "sources/system/system_source.hpp"
 
 namespace weft::sql {
 
@@ -25,7 +26,9 @@ class Binder {
     size_t view_depth = 0;
     size_t queries_bound = 0;
     size_t held_bytes = 0;
-    bool only_describes = false;
+    system::SystemSource* system = nullptr;  // once something has needed it
+    std::unordered_map<const Expr*, system::Guise> guises;
+    std::unordered_map<ColumnId, system::Guise> column_guises;
   };
 
   Binder(const Syntax& syntax, Statement& statement, const LocalObject* view = nullptr)
@@ -99,7 +102,6 @@ class Binder {
   Query use_common_table(const CommonTable& table);
   Query bind_view(const PgQuery__ViewStmt& view);
   Query use_view(const LocalObject& view, Span span);
-  void describe_views();
 
   // bind_query.cpp: VALUES and set operations.
   Query bind_query(const Node& node, QueryBlock* outer);
@@ -146,9 +148,6 @@ class Binder {
   Query rows_of(const std::string& name, ExprList args, Span span, QueryBlock& block);
   const Expr* bind_rows_in_select(const PgQuery__FuncCall& call, const std::string& name, Span span, QueryBlock& block);
   Query bind_rows_in_from(const Node& node, QueryBlock& lateral);
-  /// The local table or view that the path means here, or null.
-  const LocalObject* local_relation(TablePath path) const;
-  void look_up_tables(const Node& statement);
   TablePtr open_native_query(const PgQuery__FuncCall& call);
   Query bind_sparql(const PgQuery__FuncCall& call, Nodes declared);
   FromItem bind_table_function(const PgQuery__RangeFunction& range, QueryBlock& lateral);
@@ -171,6 +170,40 @@ class Binder {
                       QueryBlock& block);
   const Plan* join_plans(PgQuery__JoinType type, const Plan* left, const Plan* right, const ExprList& on,
                          QueryBlock& block);
+
+  // bind_catalog.cpp: where a table's name leads, and the catalog's tables and functions.
+  system::SystemSource& system_source();
+  std::vector<std::string> search_path() const;
+  static std::string key_of(TablePath path);
+  /// The local table or view that the path means here, or null.
+  const LocalObject* local_relation(TablePath path) const;
+  const system::Declaration* system_table(TablePath path) const;
+  void ask_for_tables(std::span<const std::vector<Identifier>> paths);
+  void steer(std::span<std::vector<Identifier>> paths);
+  void look_up_tables(const Node& statement);
+  static bool is_in_system_schema(TablePath path);
+  static Error unknown_system_table(TablePath path);
+  FromItem bind_system_table(const system::Declaration& table, const PgQuery__Alias* alias);
+  std::optional<FromItem> bind_system_rows(const std::string& function, const PgQuery__Alias* alias);
+  const Expr* call_catalog(const system::CatalogFunction& function, ExprList args, Span span);
+
+  // bind_guise.cpp: `regclass`, `int2vector` and their kin.
+  system::Guise guise_of(ColumnId id) const;
+  system::Guise guise_of(const Expr* value) const;
+  std::vector<system::Guise> guises_of(const Query& query) const;
+  system::Guise shared_guise(const ExprList& values) const;
+  const Expr* wear(const Expr* value, system::Guise guise);
+  void wear(ColumnId id, system::Guise guise);
+  Query wear(Query query, std::span<const system::Guise> guises);
+  /// As text, if it has a guise that is printed in a way of its own.
+  const Expr* shown(const Expr* value);
+  Query shown(Query query);
+  const Expr* cast_as(const Expr* value, const Type& type, system::Guise guise, Span span);
+  void read_alike(ExprList& values);
+  /// Between a subscript of the list and a position in it, which counts from 1.
+  const Expr* from_one(const Expr* list, const Expr* subscript);
+  const Expr* from_its_start(const Expr* list, const Expr* position);
+  const Expr* call_with_guises(const std::string& name, ExprList args, Span span);
 
   // bind_expr.cpp: names, literals and conditional forms.
   const Expr* bind(const Node& node, QueryBlock& block);
@@ -232,10 +265,11 @@ class Binder {
   /// Without its size, unless it is a decimal.
   Type bind_type(const PgQuery__TypeName& written) const;
   const Expr* bind_cast(const PgQuery__TypeCast& cast, QueryBlock& block);
-  static std::optional<TypeId> find_type(std::string_view name);
+  /// Null if there is none.
+  static const system::SystemType* find_type(std::string_view name);
   const Expr* with_precision(const Expr* time, int digits, Span span);
   const Expr* bind_interval_cast(const Expr* value, std::span<const int> modifiers, Span span);
-  const Expr* bind_list_as(const Node& node, const Type& type, QueryBlock& block);
+  const Expr* bind_list_as(const Node& node, const Type& type, system::Guise guise, QueryBlock& block);
 
   const Syntax& syntax_;
   Statement& statement_;

@@ -137,10 +137,33 @@ Tokens scan(const std::string& text) {
   for (const PgQuery__ScanToken* token : std::span(list->tokens, list->n_tokens)) {
     if (token->token == PG_QUERY__TOKEN__SQL_COMMENT || token->token == PG_QUERY__TOKEN__C_COMMENT) continue;
     const Span span{static_cast<uint32_t>(token->start), static_cast<uint32_t>(std::max(1, token->end - token->start))};
-    outline.read(tokens.emplace_back(Token{token->token, span}),
+    outline.read(tokens.emplace_back(Token{token->token, span, token->keyword_kind}),
                  std::string_view(text).substr(span.offset, span.length));
   }
   return {std::move(tokens), outline.depth()};
+}
+
+/// The grammar names each keyword's token after it, with `_P` added where C has that name.
+std::vector<std::vector<std::string>> keywords() {
+  constexpr auto kKinds =
+      std::to_array<std::pair<const char*, const char*>>({{"U", "unreserved"},
+                                                          {"C", "unreserved (cannot be function or type name)"},
+                                                          {"T", "reserved (can be function or type name)"},
+                                                          {"R", "reserved"}});
+  std::string text;
+  for (const ProtobufCEnumValue& value :
+       std::span(pg_query__token__descriptor.values, pg_query__token__descriptor.n_values)) {
+    const std::string_view name = value.name;
+    text += lower_case(name.substr(0, name.size() - (name.ends_with("_P") ? 2 : 0))) + ';';
+  }
+  std::vector<std::vector<std::string>> all;
+  for (const Token& token : scan(text).list) {
+    if (token.reservation == PG_QUERY__KEYWORD_KIND__NO_KEYWORD) continue;
+    const auto& [letter, words] = kKinds[static_cast<size_t>(token.reservation - 1)];
+    all.push_back({text.substr(token.span.offset, token.span.length), letter, words});
+  }
+  std::ranges::sort(all);
+  return all;
 }
 
 Error syntax_error(const PgQueryError& failure, std::string_view text) {

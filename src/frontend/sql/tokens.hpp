@@ -15,6 +15,7 @@ inline constexpr size_t kMaxDepth = 5000;
 struct Token {
   int kind;  // a `PgQuery__Token`, or the character itself
   Span span;
+  int reservation = 0;      // a `PgQuery__KeywordKind`
   bool names_file = false;  // a string that stands where a table belongs
   bool describes = false;   // the DESCRIBE that starts a statement, which PostgreSQL does not have
 };
@@ -27,6 +28,9 @@ struct Tokens {
 /// The tokens of a script, without its comments. Refuses one that nests too deeply to be parsed: libpg_query
 /// recurses over its tree without a bound, so the tree's depth has to be bounded before there is a tree.
 Tokens scan(const std::string& text);
+
+/// For each keyword: itself, and the letter and the words for how far it is reserved.
+std::vector<std::vector<std::string>> keywords();
 
 /// What libpg_query reported about `text`.
 Error syntax_error(const PgQueryError& failure, std::string_view text);

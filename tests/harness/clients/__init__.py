@@ -1,0 +1,1 @@
+"""Programs that browse the schema `shop` with one client library each, and print what they see as JSON."""
