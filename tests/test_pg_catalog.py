@@ -45,7 +45,7 @@ def test_tables_have_the_columns_of_postgres(shop: Database) -> None:
 def test_every_table_of_the_catalog_can_be_read(shop: Database) -> None:
     names = weft("SELECT oid::regclass FROM pg_class").rows()
     script = "CREATE VIEW v AS SELECT 1;" + "".join(f"TABLE {name};" for name, in names)
-    assert weft(script, *attach(shop=shop.url)).checked().count("orders_pkey") == 6
+    assert weft(script, *attach(shop=shop.url)).checked().count("orders_pkey") == 7
 
 
 @pytest.mark.parametrize("query, rows, left_out", [

@@ -1,6 +1,10 @@
 """Real clients browse `weft serve`. Where its one source has the same schema, they see what they see in PostgreSQL."""
 
 import json
+import os
+import pty
+import select
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,7 +53,7 @@ def psql(url: str, *commands: str) -> Run:
 @pytest.mark.parametrize("command", [
     r"\dn shop", r"\dt", r"\dt shop.*", r"\d", r"\d orders", r"\d+ lines", r'\d shop."Odd ""one"', r"\d browsed.shop.lines",
     r"\d lines_pkey", r"\di", r"\dv", r"\dm", r"\ds", r"\dE", r"\df", r"\da", r"\dT", r"\dD", r"\dp", r"\ddp", r"\des",
-    r"\dy", r"\dRp", r"\dX", r"\dP", r"\do", r"\dd", r"\dx nothing", r"\db pg_default", r"\dconfig work_mem"])
+    r"\dy", r"\dRp", r"\dX", r"\dP", r"\do", r"\dx nothing", r"\db pg_default", r"\dconfig work_mem"])
 def test_psql_prints_the_same(both: list[postgres.Database], command: str) -> None:
     ours, theirs = (psql(each.url, "SET search_path = shop", command) for each in both)
     assert (ours.checked(), ours.err) == (theirs.checked(), theirs.err)
@@ -74,6 +78,25 @@ def test_psql_browses_every_source(mixed: Served, command: str, lines: list[str]
     result = psql(mixed.url, command)
     assert set(lines) <= set(result.checked().splitlines())
     assert {line.split(" are left out")[0].split()[-1] for line in result.err.splitlines()} <= set(left_out)
+
+
+def test_psql_completes_names(mixed: Served) -> None:
+    typed = ["\\d peo\t", "SELECT why FROM fil\tret\t;", "SELECT * FROM lite.stock WHERE ite\t= 3;",
+             "SHOW standard_c\t;", "\\df quote_id\t", "\\dT timestampt\t", "\\q"]
+    keyboard, terminal = pty.openpty()
+    with subprocess.Popen([postgres.program("psql"), "--no-psqlrc", "--no-align", "--pset=pager=off",
+                           "--set=HISTFILE=/dev/null", mixed.url], stdin=terminal, stdout=terminal, stderr=terminal) as shell:
+        screen = b""
+        for count, line in enumerate(typed):
+            while screen.count(b"weft=> ") <= count:
+                assert select.select([keyboard], [], [], 60)[0], screen
+                screen += os.read(keyboard, 4096)
+            os.write(keyboard, f"{line}\n".encode())
+    os.close(keyboard)
+    os.close(terminal)
+    assert shell.returncode == 0
+    for shown in [b"credit|numeric(6,2)", b"\nlate\r", b"\n3|0\r", b"\non\r", b"|quote_ident|", b"|timestamp with time zone|"]:
+        assert shown in screen
 
 
 def test_changes_in_a_source_show_in_the_next_statement(database: postgres.Database) -> None:

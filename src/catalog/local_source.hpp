@@ -17,7 +17,6 @@ struct LocalObject {
   std::string name;
   std::shared_ptr<LocalTable> table;  // itself, or that of an index
   std::string definition;             // the statement that made a view, which is bound anew for each use
-  Schema columns;                     // of a view, when it was made
   std::set<std::string> reads;        // the other objects that it cannot be without
   bool is_trusted = false;            // a view that may read what its reader may not
   /// Of a view, when it was made. One from a catalog file has none.

@@ -41,8 +41,6 @@ class LocalTable final : public Table {
   bool is_lent() const { return loan_.use_count() > 1; }
   std::shared_ptr<LocalTable> copy(Source& source, size_t most_rows) const;
 
-  using Table::warn;
-
  private:
   struct Unique {
     std::string name;

@@ -13,6 +13,7 @@ struct Identity {
   std::string user = "weft";
   std::string database = "weft";
   int32_t process_id = 0;
+  bool is_postgres_client = false;
 
   bool names_database(std::string_view name) const { return name == database || name == "weft"; }
 };

@@ -47,7 +47,7 @@ std::string key_of(std::string_view name) {
   std::vector<std::string> known;
   for (const std::string_view each : Settings::names()) known.push_back(replaced(std::string(each), '-', '_'));
   for (const PostgresParameter& each : postgres_parameters()) known.emplace_back(each.name);
-  throw error(ErrorKind::Usage, "there is no setting \"{}\"", abbreviate(name)).hint(suggest(lower, known));
+  throw error(ErrorKind::InvalidValue, "there is no setting \"{}\"", abbreviate(name)).hint(suggest(lower, known));
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ void SessionSettings::set(std::string_view name, std::string_view value) {
 }
 
 void SessionSettings::identify(std::string user, std::string database, int32_t process_id) {
-  identity_ = {std::move(user), std::move(database), process_id};
+  identity_ = {std::move(user), std::move(database), process_id, true};
   combine();
 }
 
@@ -152,7 +152,7 @@ ShownSetting SessionSettings::show(std::string_view name) const {
     if (key != "timeout") return parameter->show(value ? *value : std::string(parameter->initial));
     return parameter->show(std::to_string(current_.timeout ? std::llround(current_.timeout->count() * 1000) : 0));
   }
-  if (is_custom(key) && !value) throw error(ErrorKind::Usage, "there is no setting \"{}\"", abbreviate(name));
+  if (is_custom(key) && !value) throw error(ErrorKind::InvalidValue, "there is no setting \"{}\"", abbreviate(name));
   if (is_custom(key)) return {key, *value, *value};
   if (is_confined_ && is_among(kPrivateSettings, key))
     throw error(ErrorKind::Forbidden, "only the server's operator can see {}", key);

@@ -28,6 +28,9 @@ constexpr auto kTypes = std::to_array<PostgresType>({
     {TypeId::Jsonb, 3802, 3807, -1, "jsonb"},
 });
 
+constexpr PostgresColumnType kOid{26, 4, -1};
+constexpr PostgresColumnType kOidArray{1028, -1, -1};
+
 /// A modifier counts the four bytes of a length too.
 constexpr int kModifierBase = 4;
 constexpr int kPrecisionUnit = 0x10000;
@@ -36,9 +39,12 @@ constexpr int kPrecisionUnit = 0x10000;
 
 std::span<const PostgresType> postgres_types() { return kTypes; }
 
+Type oid_mark() { return Type::decimal(Type::kMaxPrecision + 1, 0); }
+
 PostgresColumnType postgres_type_of(const Type& type) {
   const Type* element = &type;
   while (element->id() == TypeId::List) element = &element->element();
+  if (*element == oid_mark()) return element == &type ? kOid : kOidArray;
   const bool is_decimal = element->id() == TypeId::Decimal;
   const auto* found = std::ranges::find(kTypes, is_decimal ? TypeId::Numeric : element->id(), &PostgresType::id);
   if (found == kTypes.end()) found = std::ranges::find(kTypes, TypeId::Text, &PostgresType::id);

@@ -25,6 +25,10 @@ struct PostgresColumnType {
   int32_t modifier;  // -1 for none
 };
 
+/// Weft computes with an `oid` as an integer. A result for such a client marks one by this type, a whole number of a
+/// precision that no query can name, since drivers read the catalog with only the codecs that they start with.
+Type oid_mark();
+
 /// What PostgreSQL has no type for is text, or an array of text.
 PostgresColumnType postgres_type_of(const Type& type);
 

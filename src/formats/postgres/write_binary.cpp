@@ -88,6 +88,8 @@ void put_value(const Column& column, size_t row, std::string& out) {
     case TypeId::Real: return put(std::bit_cast<uint32_t>(static_cast<float>(column.at<double>(row))), out);
     case TypeId::Double: return put(std::bit_cast<uint64_t>(column.at<double>(row)), out);
     case TypeId::Decimal:
+      if (column.type() == oid_mark()) return put(static_cast<uint32_t>(column.at<Int128>(row)), out);
+      [[fallthrough]];
     case TypeId::Numeric: return put_numeric(column.number(row), out);
     case TypeId::Interval: {
       const auto& interval = column.at<Interval>(row);

@@ -29,7 +29,7 @@ const Expr* Binder::bind_call(const PgQuery__FuncCall& call, QueryBlock& block) 
     QueryBlock::AggregateUse use = bind_aggregate(call, *aggregate, span, block);
     const bool keeps_values = name == "array_agg" || name == "min" || name == "max" || name == "any_value";
     const system::Guise guise = keeps_values ? guise_of(use.inputs[0]) : system::Guise::None;
-    return wear(block.add_aggregate(std::move(use)), guise);
+    return wear(block.add_aggregate(std::move(use)), guise < system::Guise::Vector ? guise : system::Guise::None);
   }
   if (std::ranges::count(kWindowFunctions, name) > 0) {
     if (call.agg_within_group) throw unsupported(fmt::format("{} WITHIN GROUP", name), span);
@@ -63,7 +63,7 @@ const Expr* Binder::apply_function(const std::string& name, const ExprList& args
 }
 
 const Expr* Binder::now(Span span) {
-  has_read_clock_ = true;
+  has_read_surroundings_ = true;
   return make_.constant(single_value(TypeId::TimestampTz, statement_.now), span);
 }
 

@@ -143,7 +143,7 @@ const Expr* Binder::call_catalog(const system::CatalogFunction& function, ExprLi
   }
   for (size_t i = 0; i < args.size(); ++i)
     args[i] = make_.cast(args[i], types[i] == kAnyType ? settle(args[i]->type) : types[i], span);
-  has_read_clock_ = true;  // it is no constant either
+  has_read_surroundings_ = true;
   return wear(system_source().call(function, std::move(args), span, make_), function.result_guise());
 }
 

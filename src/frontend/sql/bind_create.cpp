@@ -113,7 +113,7 @@ ColumnPtr Binder::bind_default(const Node& node, const LocalTable::Declaration& 
   QueryBlock block(make_, nullptr, {});
   block.forbids_aggregates = "DEFAULT";
   const Expr* value = stored_as(bind(node, block), column);
-  if (!value->columns.empty() || value->is_volatile || has_read_clock_)
+  if (!value->columns.empty() || value->is_volatile || has_read_surroundings_)
     throw unsupported("a DEFAULT that is no constant", syntax_.span(node));
   return evaluate_constant(*value);
 }
@@ -189,9 +189,7 @@ Command Binder::bind_create_view(const PgQuery__ViewStmt& statement, std::string
             "a view with options");
   LocalObject view{Kind::View, new_name(*statement.view, statement.replace != 0), nullptr, std::string(text)};
   if (catalog_.local().objects().contains(view.name)) local_object(path_of(*statement.view), Kind::View);
-  for (const ResultColumn& column : bind_view(statement).columns)
-    view.columns.push_back({column.name, make_.type_of(column.id)});
-  check_names(view.columns);
+  check_names(bind_view(statement).columns);
   if (statement_.views_used.contains(view.name))
     throw error(ErrorKind::InvalidQuery, "the view \"{}\" would read itself", printable(view.name));
   view.reads = local_reads_;

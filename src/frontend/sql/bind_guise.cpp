@@ -11,7 +11,6 @@ namespace {
 
 using system::Guise;
 
-bool is_name(Guise guise) { return guise != Guise::None && guise < Guise::Vector; }
 bool is_text(const Expr* value) { return value->type == TypeId::Text || value->type == TypeId::Unknown; }
 
 }  // namespace
@@ -68,11 +67,12 @@ const Expr* Binder::shown(const Expr* value) {
   return call_catalog(*system::find_catalog_function(is_list ? "$names_of" : "$name_of"), args, value->span);
 }
 
-Query Binder::shown(Query query) {
+Query Binder::shown(Query query, bool marks_oids) {
   if (std::ranges::count(guises_of(query), Guise::None) == std::ssize(query.columns)) return query;
   std::vector<Assignment> items;
   for (ResultColumn& column : query.columns) {
     const Expr* value = shown(make_.column(column.id));
+    value = make_.cast(value, result_type(value->type, guise_of(column.id), marks_oids));
     items.push_back({column.id = make_.new_column(column.name, value->type), value});
   }
   query.plan = make_.project(query.plan, std::move(items));
@@ -98,6 +98,9 @@ const Expr* Binder::cast_as(const Expr* value, const Type& type, Guise guise, Sp
       throw failure.at(place);
     }
   }
+  const auto open = make_.literal_types.find(value->value.get());
+  if (open != make_.literal_types.end() && open->second == TypeId::Unknown)
+    open->second = result_type(type, guise, statement_.session.identity().is_postgres_client);
   return wear(make_.cast(value, type, span), guise);
 }
 

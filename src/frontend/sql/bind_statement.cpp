@@ -97,7 +97,9 @@ ResultStyle copy_style(std::string_view path, const std::vector<Option>& options
 Command Binder::bind_statement(const PgQuery__RawStmt& raw) {
   look_up_tables(*raw.stmt);
   Command command = bind_command(*raw.stmt, raw);
-  if (command.query) command.query = with_definitions(shown(std::move(*command.query)));
+  const bool marks_oids =
+      statement_.session.identity().is_postgres_client && !command.copy && !command.change && !syntax_.describes(raw);
+  if (command.query) command.query = with_definitions(shown(std::move(*command.query), marks_oids));
   return syntax_.describes(raw) && command.query ? Command{.query = description_of(*command.query)} : command;
 }
 

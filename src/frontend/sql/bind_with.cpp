@@ -106,6 +106,7 @@ Query Binder::bind_recursion(const CommonTable& table, const Select& select) {
   for (std::vector<Type> read; read != types;) {
     read = types;
     itself.query = with_own_columns(with_types(first, types, make_), make_);
+    itself.query = wear(itself.query, guises_of(first));
     step = bind_operand(*select.rarg, table.outer);
     if (!reuses(*step.plan, id)) break;
     widen(types, types_of(step), {});
@@ -120,7 +121,7 @@ Query Binder::bind_recursion(const CommonTable& table, const Select& select) {
   if (reads > 1) throw error(ErrorKind::InvalidQuery, "\"{}\" can read itself only once", printable(table.name));
   Query query = union_all({itself.query, with_types(std::move(step), types, make_)}, make_);
   query.plan = make_.add(Recursion{query.plan->inputs, id, table.name, query.plan->to<Union>().columns, !select.all});
-  return query;
+  return wear(std::move(query), guises_of(first));
 }
 
 Query Binder::use_common_table(const CommonTable& table) {

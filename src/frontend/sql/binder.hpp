@@ -197,7 +197,7 @@ class Binder {
   Query wear(Query query, std::span<const system::Guise> guises);
   /// As text, if it has a guise that is printed in a way of its own.
   const Expr* shown(const Expr* value);
-  Query shown(Query query);
+  Query shown(Query query, bool marks_oids = false);
   const Expr* cast_as(const Expr* value, const Type& type, system::Guise guise, Span span);
   void read_alike(ExprList& values);
   /// Between a subscript of the list and a position in it, which counts from 1.
@@ -283,7 +283,7 @@ class Binder {
   std::list<CommonTable> all_common_tables_;
   std::unordered_map<const QueryBlock*, Nodes> named_windows_;
   std::unordered_map<const PgQuery__SubLink*, std::string> subquery_names_;  // of the one column of each
-  bool has_read_clock_ = false;
+  bool has_read_surroundings_ = false;                                       // the clock, the session or the catalog
 };
 
 }  // namespace weft::sql

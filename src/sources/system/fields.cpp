@@ -67,7 +67,9 @@ constexpr auto kOfRelations = std::to_array<Field>({
     {"index_definition", Stage::LookUp, [](At at) -> Cell { return index_definition(*at.snapshot, at.object, false); }},
 });
 
-Cell of_decimal(At at, int value) { return at.column->type.id() == TypeId::Decimal ? Cell(value) : Cell(); }
+Cell of_decimal(At at, int value) {
+  return at.column->type.id() == TypeId::Decimal && at.column->type != oid_mark() ? Cell(value) : Cell();
+}
 
 Cell dimensions(At at) {
   int count = 0;

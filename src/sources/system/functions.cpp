@@ -45,7 +45,7 @@ Cell current_setting(In call) {
   try {
     return call.snapshot.session().setting(call.text(0)).text;
   } catch (const Error& failure) {
-    if (!call.flag(1) || failure.kind() != ErrorKind::Usage) throw;
+    if (!call.flag(1) || failure.kind() != ErrorKind::InvalidValue) throw;
     return {};
   }
 }

@@ -103,11 +103,16 @@ class Lister {
     return items;
   }
 
+  bool allows_kind(const char* kind) const {
+    return std::ranges::all_of(
+        choices_, [&](const Choice& each) { return each.field->name != "kind" || each.values.contains(kind); });
+  }
+
   /// With every key that a table may have.
   Items candidates() const {
-    const bool has_tables = table_.has("tables");
+    const bool has_tables = table_.has("tables") && allows_kind("r");
     const bool has_views = table_.has("views");
-    const bool has_keys = table_.has("keys");
+    const bool has_keys = table_.has("keys") && allows_kind("i");
     std::vector<const Namespace*> listed;
     for (const Item& item : schemas()) {
       if (has_tables || has_keys || item.schema->is_public()) listed.push_back(item.schema);

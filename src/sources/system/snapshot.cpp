@@ -196,7 +196,8 @@ void Snapshot::look_up(std::span<const Relation* const> relations, Look look) {
     if (each->declared) {
       Details& details = known(each).emplace();
       for (const DeclaredColumn& column : each->declared->columns)
-        details.columns.push_back({std::string(column.name), column.guise == Guise::None ? column.type : TypeId::Text});
+        details.columns.push_back({std::string(column.name),
+                                   result_type(column.type, column.guise, session().identity().is_postgres_client)});
     } else if (each->is_view()) {
       Details& details = known(each).emplace();
       attempt(subject(each), [&] {

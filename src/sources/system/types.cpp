@@ -29,7 +29,7 @@ std::vector<SystemType> all_types() {
       {19, 1003, "name", "name", 64, 'S', Text},
       {22, 1006, "int2vector", "int2vector", -1, 'A', Type::list(SmallInt), Guise::Vector},
       {24, 1008, "regproc", "regproc", 4, 'N', Integer, Guise::Routine},
-      {26, 1028, "oid", "oid", 4, 'N', Integer},
+      {26, 1028, "oid", "oid", 4, 'N', Integer, Guise::Oid},
       {27, 1010, "tid", "tid", 6, 'U'},
       {28, 1011, "xid", "xid", 4, 'U', Integer},
       {30, 1013, "oidvector", "oidvector", -1, 'A', Type::list(Integer), Guise::Vector},
@@ -111,6 +111,13 @@ std::pair<Type, Guise> named_type(std::string_view name) {
   return {is_array ? Type::list(*type->held_as) : *type->held_as, type->guise};
 }
 
+Type result_type(const Type& type, Guise guise, bool marks_oids) {
+  if (guise == Guise::Vector) return Text;
+  if (type.id() == List) return Type::list(result_type(type.element(), guise, marks_oids));
+  if (is_name(guise)) return Text;
+  return guise == Guise::Oid && marks_oids && type == Integer ? oid_mark() : type;
+}
+
 std::optional<std::string> format_type(int64_t oid, std::optional<int64_t> modifier) {
   constexpr int64_t kLengthBytes = 4;
   constexpr int64_t kPrecisionUnit = 0x10000;
@@ -144,7 +151,7 @@ std::optional<int64_t> parse_type(std::string_view text) {
 
 std::string standard_name(const Type& type) {
   switch (type.id()) {
-    case Decimal: return "numeric";
+    case Decimal: return type == oid_mark() ? "oid" : "numeric";
     case Time: return "time without time zone";
     case Timestamp: return "timestamp without time zone";
     case TimestampTz: return "timestamp with time zone";

@@ -13,6 +13,7 @@ namespace weft::system {
 /// What a value of one of the catalog's types is, beyond the type of Weft's that holds it. Only the binder knows.
 enum class Guise : uint8_t {
   None,
+  Oid,
   // Numbers that are read and printed as the names of what they stand for.
   Class,
   Type,
@@ -22,6 +23,8 @@ enum class Guise : uint8_t {
   Vector,     // a list whose subscripts start at 0, and that is printed with spaces
   ZeroBased,  // such a list that has been cast to an array
 };
+
+inline bool is_name(Guise guise) { return guise > Guise::Oid && guise < Guise::Vector; }
 
 /// A row of `pg_type`, and with it that of its array.
 struct SystemType {
@@ -48,6 +51,9 @@ const SystemType* find_system_type(int64_t oid);
 
 /// For a name that is known to be that of a type with values, or with `_` before it that of its array.
 std::pair<Type, Guise> named_type(std::string_view name);
+
+/// The type that a result has for a value in this guise.
+Type result_type(const Type& type, Guise guise, bool marks_oids);
 
 /// As SQL spells it. Empty for an unknown number.
 std::optional<std::string> format_type(int64_t oid, std::optional<int64_t> modifier);

@@ -6,7 +6,8 @@ from typing import Any
 
 import jpype
 
-DRIVER = "/usr/share/java/postgresql.jar"
+JARS = ["/usr/share/java/postgresql.jar", "/usr/share/java/org.jpype.jar"]
+DISTINCT = 2001  # of java.sql.Types
 
 
 def rows(result: Any, *without: str) -> list[dict[str, str | None]]:
@@ -55,7 +56,7 @@ def browse(connection: Any) -> dict[str, Any]:
         "indexes": rows(about.getIndexInfo(None, "shop", "orders", False, True), "CARDINALITY", "PAGES"),
         "foreign keys": rows(about.getImportedKeys(None, "shop", "lines")) + rows(about.getExportedKeys(None, "shop", "lines")),
         "routines": rows(about.getFunctions(None, "shop", "%")) + rows(about.getProcedures(None, "shop", "%")),
-        "own types": rows(about.getUDTs(None, "shop", "%", None)),
+        "own types": rows(about.getUDTs(None, "shop", "%", [DISTINCT])),
         "types": [row for row in rows(about.getTypeInfo()) if row["TYPE_NAME"] in ("int4", "numeric", "_text", "uuid")],
         "privileges": sorted({str(row["TABLE_NAME"]) for row in rows(about.getTablePrivileges(None, "shop", "%"))}),
         "result": result_shape(connection, 'SELECT * FROM shop.orders, shop."Odd ""one"'),
@@ -66,7 +67,7 @@ def browse(connection: Any) -> dict[str, Any]:
 
 
 def main(port: str, database: str, user: str, password: str) -> None:
-    jpype.startJVM("-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC", classpath=[DRIVER], convertStrings=True)
+    jpype.startJVM("-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC", classpath=JARS, convertStrings=True)
     settings = jpype.JClass("java.util.Properties")()
     settings.putAll({"user": user, "password": password})
     driver = jpype.JClass("org.postgresql.Driver")()

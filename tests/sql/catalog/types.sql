@@ -7,7 +7,7 @@ SELECT name::regtype, name::regtype::oid AS number FROM unnest(ARRAY['int', 'INT
   'timestamp(3) with time zone', 'double precision', '"char"', 'char', 'pg_catalog.bool', 'decimal(4,1)', 'time']) name;
 SELECT format_type(t, m) FROM (VALUES (1700, 655366), (1231, 655366), (1043, 14), (1042, -1), (1042, NULL), (1184, 3), (23, NULL),
   (0, NULL), (7, NULL), (NULL, 1)) v(t, m);
-SELECT 'shop'::regnamespace, 11::regnamespace, 'array_recv'::regproc, 'pg_catalog.int4in'::regproc, current_user::regrole = 10;
+SELECT 'shop'::regnamespace, 11::regnamespace, 'array_recv'::regproc, 'pg_catalog.int4in'::regproc, current_user::regrole;
 SELECT oid::regclass, oid::regclass::text || '!' AS text, oid::regclass || '?' AS joined, format('%s', oid::regclass),
   concat(relnamespace::regnamespace, '.', relname), oid::regclass::oid = oid AS same
 FROM pg_class WHERE oid IN ('orders'::regclass, 'lines'::regclass);
@@ -26,7 +26,7 @@ SELECT 'abc'::"char", 65::"char", 'abc'::name, '26'::oid, 'a' OPERATOR(pg_catalo
   1 OPERATOR(pg_catalog.=) ANY ('{1}'::oid[]) AS found, 'x'::information_schema.sql_identifier;
 SELECT current_user, session_user, user, current_role, current_catalog, current_database(), current_schema, current_schema(),
   current_schemas(true), current_schemas(false), pg_is_in_recovery(), pg_encoding_to_char(6), pg_client_encoding(),
-  pg_get_userbyid(10), pg_get_userbyid(7) AS nobody, pg_my_temp_schema();
+  pg_get_userbyid(current_user::regrole), pg_get_userbyid(7) AS nobody, pg_my_temp_schema();
 SELECT pg_size_pretty(n) FROM unnest(ARRAY[0, 10239, 10240, 10485247, 10485248, 123456789012, -20000, 5000000000000000000]) n;
 SELECT has_table_privilege('orders', 'SELECT'), has_table_privilege(current_user, 'shop.lines'::regclass, 'insert, select') AS one,
   has_schema_privilege('shop', 'USAGE'), has_column_privilege('orders', 'id', 'SELECT'),
