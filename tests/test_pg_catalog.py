@@ -146,6 +146,10 @@ def test_settings(script: str, shown: str) -> None:
     assert weft(script, "--timeout=60s").rows()[-1] == [shown]
 
 
+def test_sleep_ends_at_the_timeout() -> None:
+    assert weft("SET statement_timeout = 20; SELECT pg_sleep(1000)").err.startswith("error[timeout]")
+
+
 def test_each_setting_takes_the_value_that_it_shows() -> None:
     query = "SELECT count(set_config(name, setting, false)) FROM pg_settings WHERE context = 'user' AND setting <> ''"
     settable = int(weft(query).rows()[0][0])

@@ -30,6 +30,7 @@ const NamedRelation* relation_with(const ResultColumn& column, const std::vector
 
 const ResultColumn& column_of(const NamedRelation& relation, const Identifier& name) {
   if (const ResultColumn* column = name.find(relation.columns, &ResultColumn::name)) return *column;
+  if (const ResultColumn* column = name.find(relation.hidden, &ResultColumn::name)) return *column;
   std::vector<std::string> known;
   add_names(relation.columns, known);
   throw error(ErrorKind::UnknownColumn, "{} has no column \"{}\"", spell(relation), printable(name.text))
@@ -154,6 +155,8 @@ Scope::Found Scope::resolve(std::span<const Identifier> path) const {
   for (const Scope* scope = this; scope; scope = scope->outer_) {
     if (const std::optional<Found> found = scope->find_path(path)) return *found;
   }
+  if (path.size() == 1 && names_.relations.size() == 1 && path[0].find(names_.relations[0].hidden, &ResultColumn::name))
+    return {&column_of(names_.relations[0], path[0])};
   if (path.size() > 1) resolve_relation(path.first(path.size() - 1));
   throw unknown_column(path[0]);
 }

@@ -26,6 +26,7 @@ struct NamedRelation {
   bool is_open = false;
   std::optional<ResultColumn> document;  // where any name is found that is not among its columns
   std::string partial_table;             // its identity, if its records may have keys that its columns lack
+  std::vector<ResultColumn> hidden;      // found by their names, but left out of `*`
 
   void open_to(std::optional<ColumnId> whole_record);
   void require_all_columns() const {

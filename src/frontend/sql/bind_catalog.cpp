@@ -8,6 +8,8 @@
 namespace weft::sql {
 namespace {
 
+constexpr int64_t kFrozenTransaction = 2;
+
 const std::string& name_of(const Source* source) { return source->name(); }
 
 }  // namespace
@@ -122,7 +124,15 @@ Binder::FromItem Binder::bind_system_table(const system::Declaration& table, con
     if (table.columns[i].name == "oid") key.insert(query.columns[i].id);
   }
   FromItem item = named(query, {std::string(table.schema), name}, alias);
-  item.names.relations[0].primary_key = key;
+  NamedRelation& relation = item.names.relations[0];
+  relation.primary_key = key;
+  std::vector<Assignment> constants;
+  for (const auto& [column, value] : {std::pair("tableoid", table.oid), std::pair("xmin", kFrozenTransaction)}) {
+    const ColumnId id = make_.new_column(column, TypeId::Integer);
+    constants.push_back({id, make_.constant(single_value(TypeId::Integer, value))});
+    relation.hidden.push_back({column, id});
+  }
+  item.plan = make_.extend(item.plan, std::move(constants));
   return item;
 }
 

@@ -73,6 +73,7 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
     }
     if (!name.inh) throw unsupported("ONLY", {});
 
+    const std::vector<Identifier> written = path;
     steer({&path, 1});
     if (const system::Declaration* declared = system_table(path)) return bind_system_table(*declared, name.alias);
     if (is_in_system_schema(path)) throw unknown_system_table(path);
@@ -90,7 +91,7 @@ Binder::FromItem Binder::bind_table(const PgQuery__RangeVar& name) {
     if (!table) throw catalog_.unknown_table(path, cancel_);
     std::vector<std::string> known_as;
     if (path.size() == 1) known_as.push_back(table->source().name());
-    for (const Identifier& part : path) known_as.push_back(part.text);
+    for (const Identifier& part : written.size() > path.size() ? written : path) known_as.push_back(part.text);
     return scan(table, std::move(known_as), name.alias);
   } catch (const Error& failure) {
     throw failure.at(syntax_.span(name.location));

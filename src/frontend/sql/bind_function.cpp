@@ -59,7 +59,7 @@ const Expr* Binder::special_function(const std::string& name, ExprList args, Spa
   if (name == "pg_typeof") {
     // No scan would read the values, and so find a guessed type to be wrong.
     if (!statement_.guessed.empty()) throw AllColumnsNeeded{*statement_.guessed.begin()};
-    return make_.constant(single_value(TypeId::Text, system::standard_name(args[0]->type)), span);
+    return make_.constant(single_value(TypeId::Text, system::standard_name(args[0]->type, guise_of(args[0]))), span);
   }
   const system::SystemType* type = find_type(name);
   return type ? cast_as(args[0], type->held_as.value(), type->guise, span) : nullptr;

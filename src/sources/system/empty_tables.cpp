@@ -9,6 +9,9 @@ pg_aggregate 2600: aggfnoid:regproc aggkind aggnumdirectargs:int2 aggtransfn:reg
   aggcombinefn:regproc aggserialfn:regproc aggdeserialfn:regproc aggmtransfn:regproc aggminvtransfn:regproc
   aggmfinalfn:regproc aggfinalextra:bool aggmfinalextra:bool aggfinalmodify aggmfinalmodify aggsortop:oid
   aggtranstype:oid aggtransspace:int4 aggmtranstype:oid aggmtransspace:int4 agginitval aggminitval
+pg_amop 2602: oid:oid amopfamily:oid amoplefttype:oid amoprighttype:oid amopstrategy:int2 amoppurpose amopopr:oid
+  amopmethod:oid amopsortfamily:oid
+pg_amproc 2603: oid:oid amprocfamily:oid amproclefttype:oid amprocrighttype:oid amprocnum:int2 amproc:regproc
 pg_attrdef 2604: oid:oid adrelid:oid adnum:int2 adbin
 pg_auth_members 1261: roleid:oid member:oid grantor:oid admin_option:bool
 pg_available_extensions 12081: name default_version installed_version comment
@@ -37,6 +40,7 @@ pg_matviews 12038: schemaname matviewname matviewowner tablespace hasindexes:boo
 pg_operator 2617: oid:oid oprname oprnamespace:oid oprowner:oid oprkind oprcanmerge:bool oprcanhash:bool oprleft:oid
   oprright:oid oprresult:oid oprcom:oid oprnegate:oid oprcode:regproc oprrest:regproc oprjoin:regproc
 pg_opfamily 2753: oid:oid opfmethod:oid opfname opfnamespace:oid opfowner:oid
+pg_parameter_acl 6243: oid:oid parname paracl:_aclitem
 pg_partitioned_table 3350: partrelid:oid partstrat partnatts:int2 partdefid:oid partattrs:int2vector partclass:oidvector
   partcollation:oidvector partexprs
 pg_policies 12018: schemaname tablename policyname permissive roles:_text cmd qual with_check

@@ -20,9 +20,9 @@ Cell for_each_key_column(At at) {
   return array_of(at.snapshot->key_columns(at.object), [](size_t) { return Value; });
 }
 
-Cell rows_or(At at, Cell otherwise) {
+Cell estimated_rows(At at) {
   const std::optional<double> rows = relation(at).is_view() ? std::nullopt : at.snapshot->details(relation(at)).rows;
-  return rows ? Cell(std::llround(*rows)) : std::move(otherwise);
+  return std::llround(rows.value_or(-1));
 }
 
 constexpr auto kOfRelations = std::to_array<Field>({
@@ -53,8 +53,7 @@ constexpr auto kOfRelations = std::to_array<Field>({
     {"key_letter", Stage::Listing, [](At at) -> Cell { return is_primary(at) ? "p" : "u"; }},
     {"key_type", Stage::Listing, [](At at) -> Cell { return is_primary(at) ? "PRIMARY KEY" : "UNIQUE"; }},
 
-    {"rows", Stage::LookUp, [](At at) { return rows_or(at, -1); }},
-    {"live_rows", Stage::LookUp, [](At at) { return rows_or(at, 0); }},
+    {"rows", Stage::LookUp, estimated_rows},
     {"width", Stage::LookUp,
      [](At at) -> Cell {
        return is_key(at) ? at.snapshot->key_columns(at.object).size()

@@ -1,6 +1,7 @@
 #include "sources/system/functions.hpp"
 
 #include <cmath>
+#include <thread>
 
 #include "sources/system/names.hpp"
 #include "sources/system/routines.hpp"
@@ -132,6 +133,18 @@ Cell size_pretty(In call) {
   return unit == 0 ? call.text(0) + " bytes" : fmt::format("{:.0f} {}", std::round(size), kUnits[unit]);
 }
 
+Cell sleep_for(In call) {
+  using Seconds = std::chrono::duration<double>;
+  constexpr Seconds kNap(0.01);
+  const auto start = std::chrono::steady_clock::now();
+  const Seconds length(std::stod(call.text(0)));
+  for (Seconds left = length; left.count() > 0; left = length - (std::chrono::steady_clock::now() - start)) {
+    call.snapshot.cancel().check();
+    std::this_thread::sleep_for(std::min(left, kNap));
+  }
+  return "";
+}
+
 constexpr int kUtf8 = 6;
 
 constexpr auto kFunctions = std::to_array<CatalogFunction>({
@@ -155,7 +168,7 @@ constexpr auto kFunctions = std::to_array<CatalogFunction>({
     {"current_schema", "", "name", current_schema},
     {"current_schemas", "b", "_name", current_schemas},
     {"current_setting", "t|b", "text", current_setting, true},
-    {"set_config", "TTB", "text", set_config, true},
+    {"set_config", "TTB", "text", set_config, true, true},
     {"pg_backend_pid", "", "int4", [](In call) -> Cell { return identity(call).process_id; }},
     {"pg_client_encoding", "", "name",
      [](In call) -> Cell { return call.snapshot.session().setting("client_encoding").text; }},
@@ -166,6 +179,10 @@ constexpr auto kFunctions = std::to_array<CatalogFunction>({
                                                           : ""; }},
     {"pg_char_to_encoding", "t", "int4",
      [](In call) -> Cell { return upper_case(call.text(0)) == "UTF8" ? kUtf8 : -1; }},
+    {"inet_server_addr", "", "text", nothing},
+    {"inet_server_port", "", "int4", nothing},
+    {"pg_sleep", "n", "text", sleep_for, false, true},
+    {"pg_advisory_unlock_all", "", "text", [](In) -> Cell { return ""; }},
     {"pg_my_temp_schema", "", "oid", [](In) -> Cell { return 0; }},
     {"pg_is_other_temp_schema", "i", "bool", no},
     {"pg_is_in_recovery", "", "bool", no},
@@ -191,8 +208,12 @@ constexpr auto kFunctions = std::to_array<CatalogFunction>({
     {"pg_opclass_is_visible", "i", "bool", [](In) -> Cell { return true; }},
     {"pg_conversion_is_visible", "i", "bool", nothing},
     {"pg_operator_is_visible", "i", "bool", nothing},
+    {"pg_opfamily_is_visible", "i", "bool", nothing},
     {"pg_statistics_obj_is_visible", "i", "bool", nothing},
     {"pg_ts_config_is_visible", "i", "bool", nothing},
+    {"pg_ts_dict_is_visible", "i", "bool", nothing},
+    {"pg_ts_parser_is_visible", "i", "bool", nothing},
+    {"pg_ts_template_is_visible", "i", "bool", nothing},
 
     {"format_type", "iI", "text", type_spelling},
     {"pg_get_userbyid", "i", "name",

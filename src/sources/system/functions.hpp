@@ -25,6 +25,7 @@ struct CatalogFunction {
   std::string_view result;  // a type's name
   Cell (*compute)(const Call&);
   bool can_fail = false;
+  bool is_volatile = false;
 
   std::vector<Type> param_types() const;
   Type result_type() const;

@@ -76,6 +76,7 @@ class Snapshot {
   explicit Snapshot(Origin origin);
 
   SessionView& session() const { return origin_.session; }
+  CancelToken& cancel() const { return origin_.cancel; }
   std::span<const Namespace> schemas() const { return schemas_; }
   /// Null if there is none, as in all that follow.
   const Namespace* find_schema(std::string_view name) const;

@@ -90,7 +90,7 @@ const Expr* SystemSource::call(const CatalogFunction& function, ExprList args, S
   const HostedFunction& hosted = functions_.try_emplace(function.name, compute, function.can_fail).first->second;
   // Once a statement changes settings, what it reads of them depends on when it does.
   const bool is_volatile =
-      functions_.contains("set_config") && (function.name == "set_config" || function.name == "current_setting");
+      function.is_volatile || (function.name == "current_setting" && functions_.contains("set_config"));
   args.insert(args.begin(), {make.integer(hosted.number()), make.text(function.name)});
   return make.call_as(function.result_type(), is_volatile ? "$hosted_volatile" : "$hosted", std::move(args), span);
 }

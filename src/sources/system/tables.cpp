@@ -35,7 +35,7 @@ pg_views 12028 system views: schemaname=$schema viewname=$name viewowner=$user d
 pg_indexes 12043 keys: schemaname=$schema tablename=$table indexname=$name tablespace indexdef=$index_definition
 pg_stat_user_tables 12161 tables: relid:oid=$oid schemaname=$schema relname=$name seq_scan:int8 seq_tup_read:int8
   idx_scan:int8 idx_tup_fetch:int8 n_tup_ins:int8 n_tup_upd:int8 n_tup_del:int8 n_tup_hot_upd:int8
-  n_live_tup:int8=$live_rows n_dead_tup:int8 n_mod_since_analyze:int8 n_ins_since_vacuum:int8 last_vacuum:timestamptz
+  n_live_tup:int8 n_dead_tup:int8 n_mod_since_analyze:int8 n_ins_since_vacuum:int8 last_vacuum:timestamptz
   last_autovacuum:timestamptz last_analyze:timestamptz last_autoanalyze:timestamptz vacuum_count:int8
   autovacuum_count:int8 analyze_count:int8 autoanalyze_count:int8
 

@@ -45,6 +45,7 @@ std::vector<SystemType> all_types() {
       {1560, 1561, "bit", "bit", -1, 'V'},
       {1562, 1563, "varbit", "bit varying", -1, 'V'},
       {2202, 2207, "regprocedure", "regprocedure", 4, 'N', Integer, Guise::Routine},
+      {2204, 2209, "regoperator", "regoperator", 4, 'N', Integer},
       {2205, 2210, "regclass", "regclass", 4, 'N', Integer, Guise::Class},
       {2206, 2211, "regtype", "regtype", 4, 'N', Integer, Guise::Type},
       {2249, 2287, "record", "record", -1, 'P'},
@@ -149,14 +150,17 @@ std::optional<int64_t> parse_type(std::string_view text) {
   return std::nullopt;
 }
 
-std::string standard_name(const Type& type) {
+std::string standard_name(const Type& type, Guise guise) {
+  for (const SystemType& each : guise == Guise::None ? std::span<const SystemType>() : system_types()) {
+    if (each.guise == guise && each.held_as == type) return std::string(each.name);
+  }
   switch (type.id()) {
     case Decimal: return type == oid_mark() ? "oid" : "numeric";
     case Time: return "time without time zone";
     case Timestamp: return "timestamp without time zone";
     case TimestampTz: return "timestamp with time zone";
     case Struct: return "record";
-    case List: return standard_name(type.element()) + (type.element().id() == List ? "" : "[]");
+    case List: return standard_name(type.element(), guise) + (type.element().id() == List ? "" : "[]");
     default: return type.name();
   }
 }

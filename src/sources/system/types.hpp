@@ -61,6 +61,6 @@ std::optional<std::string> format_type(int64_t oid, std::optional<int64_t> modif
 std::optional<int64_t> parse_type(std::string_view text);
 
 /// The name of a type without its size, as the standard spells it.
-std::string standard_name(const Type& type);
+std::string standard_name(const Type& type, Guise guise = Guise::None);
 
 }  // namespace weft::system

@@ -22,6 +22,9 @@ SELECT indkey, indkey::text AS text, indkey[0] AS first, indkey[2] AS third, arr
 FROM pg_index WHERE indrelid = 'lines'::regclass;
 SELECT unnest(indkey), generate_subscripts(indkey, 1) FROM pg_index WHERE indrelid = 'lines'::regclass;
 SELECT * FROM information_schema._pg_expandarray(ARRAY['a', NULL, 'c']);
+SELECT t.tableoid, tableoid::regclass, pg_typeof(oid), pg_typeof(typinput), pg_typeof(ARRAY[oid]), pg_sleep(0.001)::text,
+  pg_advisory_unlock_all()::text, (SELECT max(weft.shop.orders.id) FROM weft.shop.orders)
+FROM pg_type t WHERE typname = 'bool';
 SELECT 'abc'::"char", 65::"char", 'abc'::name, '26'::oid, 'a' OPERATOR(pg_catalog.~) '^(a)$' COLLATE pg_catalog.default AS matches,
   1 OPERATOR(pg_catalog.=) ANY ('{1}'::oid[]) AS found, 'x'::information_schema.sql_identifier;
 SELECT current_user, session_user, user, current_role, current_catalog, current_database(), current_schema, current_schema(),
