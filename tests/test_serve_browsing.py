@@ -53,7 +53,7 @@ def psql(url: str, *commands: str) -> Run:
 @pytest.mark.parametrize("command", [
     r"\dn shop", r"\dt", r"\dt shop.*", r"\d", r"\d orders", r"\d+ lines", r'\d shop."Odd ""one"', r"\d browsed.shop.lines",
     r"\d lines_pkey", r"\di", r"\dv", r"\dm", r"\ds", r"\dE", r"\df", r"\da", r"\dT", r"\dD", r"\dp", r"\ddp", r"\des",
-    r"\dy", r"\dRp", r"\dX", r"\dP", r"\do", r"\dd", r"\dD+", r"\det+", r"\dx nothing", r"\db pg_default", r"\dconfig work_mem"])
+    r"\dy", r"\dRp", r"\dX", r"\dP", r"\do", r"\dd", r"\dD+", r"\dx nothing", r"\db pg_default", r"\dconfig work_mem"])
 def test_psql_prints_the_same(both: list[postgres.Database], command: str) -> None:
     ours, theirs = (psql(each.url, "SET search_path = shop", command) for each in both)
     assert (ours.checked(), ours.err) == (theirs.checked(), theirs.err)

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "base/scoped.hpp"
+#include "sources/system/declarations.hpp"
 
 namespace weft {
 namespace {
@@ -13,7 +14,12 @@ std::string_view kind_of(const algebra::Definition& definition) {
   return definition.kind == algebra::Definition::Kind::View ? "view" : "table";
 }
 
-std::vector<TableColumn> columns_of(const Schema& schema) {
+/// Only the binder knows the columns of a view, of the catalog's own tables, and of what the algebra declares.
+std::vector<TableColumn> bound_columns(Session& session, const Reference& reference, CancelToken& cancel) {
+  const Scoped restored(session.settings(), session.settings());
+  for (const char* name : {"explain", "analyze", "check"}) session.settings().override_with(name, "false");
+  const std::string query = "SELECT * FROM " + reference.spelled();
+  const Schema schema = session.describe(*parse_sql(query), 0, cancel).columns.value();
   std::vector<TableColumn> columns;
   for (const Field& field : schema) columns.push_back({field.name, field.type});
   return columns;
@@ -27,18 +33,10 @@ Description of_table(const Table& table) {
   return description;
 }
 
-/// Only the binder knows the columns of a catalog's views, and of what the algebra declares.
-Schema bound_columns(Session& session, const Reference& reference, CancelToken& cancel) {
-  const Scoped restored(session.settings(), session.settings());
-  for (const char* name : {"explain", "analyze", "check"}) session.settings().override_with(name, "false");
-  const std::string query = "SELECT * FROM " + reference.spelled();
-  return session.describe(*parse_sql(query), 0, cancel).columns.value();
-}
-
 Description of_declared(Session& session, const Reference& reference, CancelToken& cancel) {
   const Library& library = session.algebra().library();
   Description description{{"", join(reference.path, ".", std::mem_fn(&Identifier::text)), "table"},
-                          columns_of(bound_columns(session, reference, cancel))};
+                          bound_columns(session, reference, cancel)};
   for (const algebra::Definition* definition : library.find(Library::Sort::Relation, reference.path, nullptr)) {
     description.relation = {"", definition->name.text, kind_of(*definition)};
     if (definition->relation) description.definition = library.text_at(definition->span);
@@ -103,9 +101,15 @@ Description describe(Session& session, const Reference& reference, CancelToken& 
   const TablePath path = reference.path;
   if (const LocalObject* own = path.empty() ? nullptr : catalog.local().find(path)) {
     if (own->table) return of_table(*own->table);
-    const Schema columns = own->columns.empty() ? bound_columns(session, reference, cancel) : own->columns;
-    return {{catalog.local().name(), own->name, "view"}, columns_of(columns), {}, false, own->definition};
+    return {{catalog.local().name(), own->name, "view"},
+            bound_columns(session, reference, cancel),
+            {},
+            false,
+            own->definition};
   }
+  const std::string_view schema = path.size() == 2 ? path[0].text : system::kPostgresSchema;
+  if ((path.size() == 1 || path.size() == 2) && system::find_declaration(schema, path.back().text))
+    return {{std::string(schema), path.back().text, "table"}, bound_columns(session, reference, cancel)};
   if (!path.empty() && algebra::declares(session.algebra().library(), path))
     return of_declared(session, reference, cancel);
   Description description;
