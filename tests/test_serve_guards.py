@@ -271,6 +271,32 @@ def test_runaway_is_stopped_while_others_go_on(limit: str, runaway: str, failure
         assert connection.execute("SELECT 1").fetchall() == [(1,)]
 
 
+@pytest.mark.parametrize("query", [
+    "SELECT replace(repeat('a', 1000000), 'a', repeat('b', 1000000))", "SELECT repeat('a', 1000000000)",
+    "SELECT regexp_replace(repeat('a', 1000000), 'a', repeat('b', 1000000), 'g')", "SELECT format('%1000000000s', 1)",
+    pytest.param("SELECT 1 IN (" + "1, " * 300_000 + "1)", id="long text")])
+def test_scratch_space_keeps_to_the_limit(query: str) -> None:
+    with serve("--memory-limit=30MB") as served, served.connect() as connection:
+        with pytest.raises(errors.OutOfMemory):
+            connection.execute(query)
+        assert served.megabytes("VmHWM") < 200
+
+
+@pytest.mark.parametrize("value", ["repeat('x', 300000)", "ARRAY[repeat('x', 300000)]"])
+def test_long_values_go_out_a_few_at_a_time(value: str) -> None:
+    with serve("--threads=2") as served, served.connect() as connection:
+        assert sum(1 for _ in connection.cursor().stream(f"SELECT {value} FROM generate_series(1, 1000)")) == 1000
+        assert served.megabytes("VmHWM") < 200
+
+
+def test_search_for_a_long_text_does_not_hold_a_thread() -> None:
+    """By trying each place in turn, it would take an hour."""
+    with serve() as served, served.connect() as connection:
+        text, part = "repeat('a', 20000000) || 'b'", "repeat('a', 10000000) || 'b'"
+        found = f"SELECT strpos({text}, {part}), {text} LIKE '%' || {part} || '%', split_part({text}, {part}, 2)"
+        assert connection.execute(found).fetchall() == [(10000001, True, "")]
+
+
 def test_clients_share_the_total_memory() -> None:
     fill = "CREATE TABLE t AS SELECT n FROM generate_series(1, 500000) n"
     with serve("--total-memory=40MB", "--memory-limit=30MB") as served:

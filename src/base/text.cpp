@@ -11,6 +11,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/long_text.hpp"
+
 namespace weft {
 namespace {
 
@@ -220,7 +222,7 @@ std::string abbreviate(std::string_view text, size_t limit) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
-  for (size_t found = 0; !separator.empty() && (found = text.find(separator)) != std::string_view::npos;
+  for (size_t found = 0; !separator.empty() && (found = find_part(text, separator)) != std::string_view::npos;
        text.remove_prefix(found + separator.size())) {
     parts.push_back(text.substr(0, found));
   }

@@ -4,6 +4,7 @@
 
 #include "catalog/source.hpp"
 #include "exec/measure.hpp"
+#include "exec/portions.hpp"
 #include "exec/progress_meter.hpp"
 #include "exec/recursion.hpp"
 #include "exec/row_limits.hpp"
@@ -234,7 +235,8 @@ void run_in_order(const Execution& execution, OrderedQueue::Encode encode,
   Executor executor(context, execution.columns, execution.profile, execution.warn);
   Doorbell news;
   OrderedQueue queue(
-      executor.open_result(execution.root, execution.result), context, [&] { news.ring(); }, std::move(encode));
+      in_portions(executor.open_result(execution.root, execution.result)), context, [&] { news.ring(); },
+      std::move(encode));
   for (OrderedQueue::Item item;;) {
     const Poll poll = queue.poll(item);
     context.cancel.check();

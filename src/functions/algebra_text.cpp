@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/long_text.hpp"
 #include "functions/algebra.hpp"
 #include "functions/encodings.hpp"
 #include "functions/vectorize.hpp"
@@ -36,7 +37,7 @@ View strip(View text) { return strip_back(strip_front(text)); }
 
 int64_t position_from(int64_t start, View text, View part) {
   const size_t from = character_offset(text, static_cast<size_t>(std::max<int64_t>(start, 1) - 1));
-  const size_t found = text.find(part, from);
+  const size_t found = find_part(text, part, from);
   return found == View::npos ? 0 : static_cast<int64_t>(count_characters(text.substr(0, found))) + 1;
 }
 

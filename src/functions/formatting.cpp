@@ -1,6 +1,7 @@
 #include <cfloat>
 #include <charconv>
 
+#include "base/long_text.hpp"
 #include "base/text.hpp"
 #include "functions/list_builder.hpp"
 #include "functions/registry.hpp"
@@ -181,6 +182,7 @@ class Formatter {
     const auto room = static_cast<size_t>(std::abs(*width));
     const size_t padding = room - std::min(room, count_characters(text));
     if (out.size() + padding > StringRef::kMaxSize) return Fault::TooLarge;
+    check_room_for(out.size() + padding);
     out.append(*width > 0 ? padding : 0, ' ').append(text).append(*width < 0 ? padding : 0, ' ');
     return Fault::None;
   }

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <optional>
 
+#include "base/long_text.hpp"
 #include "base/text.hpp"
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
@@ -62,7 +63,7 @@ class LikePattern {
 
     size_t match_anywhere(View subject) const {
       if (is_literal) {
-        const size_t start = subject.find(text);
+        const size_t start = find_part(subject, text);
         return start == kNone ? kNone : start + text.size();
       }
       for (size_t start = 0; start < subject.size(); ++start) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/long_text.hpp"
 #include "base/text.hpp"
 #include "functions/encodings.hpp"
 #include "functions/rdf_kernels.hpp"
@@ -66,7 +67,7 @@ std::optional<bool> occurs(TermBytes whole, TermBytes part) {
   if (!are_compatible(Term(whole), Term(part))) return std::nullopt;
   const View text = Term(whole).text();
   const View wanted = Term(part).text();
-  if (Where == Place::Anywhere) return text.find(wanted) != View::npos;
+  if (Where == Place::Anywhere) return find_part(text, wanted) != View::npos;
   return Where == Place::Start ? text.starts_with(wanted) : text.ends_with(wanted);
 }
 
@@ -74,7 +75,7 @@ template <bool After>
 MaybeTerm beside(TermBytes whole, TermBytes part) {
   const Term term(whole);
   if (!are_compatible(term, Term(part))) return std::nullopt;
-  const size_t found = term.text().find(Term(part).text());
+  const size_t found = find_part(term.text(), Term(part).text());
   if (found == View::npos) return string_term("");
   return string_term(After ? term.text().substr(found + Term(part).text().size()) : term.text().substr(0, found),
                      term.language());

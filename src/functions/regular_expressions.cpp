@@ -1,3 +1,4 @@
+#include "base/long_text.hpp"
 #include "base/text.hpp"
 #include "functions/list_builder.hpp"
 #include "functions/regex.hpp"
@@ -87,6 +88,7 @@ Fault regexp_instr(Invocation& call, View text, View pattern, int64_t start, int
 /// `\1` to `\9` are the groups, `\&` is the whole match, and `\\` a backslash.
 Fault append_replacement(View replacement, const RegexSearch& search, std::string& out) {
   while (!replacement.empty() && check_length(out) == Fault::None) {
+    check_room_for(out.size());
     const char next = replacement.size() > 1 && replacement[0] == '\\' ? replacement[1] : '\0';
     if (next == '&' || (next >= '1' && next <= '9')) {
       out += search.group(next == '&' ? 0 : static_cast<size_t>(next - '0')).value_or("");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/long_text.hpp"
 #include "base/text.hpp"
 #include "functions/registry.hpp"
 #include "functions/remembered.hpp"
@@ -48,7 +49,7 @@ View subbytes_from(View bytes, int64_t start) {
   return bytes.substr(static_cast<size_t>(std::clamp<int64_t>(start, 1, octet_length(bytes) + 1) - 1));
 }
 
-int64_t byte_position(View bytes, View part) { return static_cast<int64_t>(bytes.find(part) + 1); }
+int64_t byte_position(View bytes, View part) { return static_cast<int64_t>(find_part(bytes, part) + 1); }
 
 Fault overlay(View text, View part, int64_t start, int64_t count, std::string& out) {
   if (start < 1) return Fault::InvalidArgument;
@@ -93,7 +94,7 @@ View right(View text, int64_t count) {
 }
 
 int64_t position(View text, View part) {
-  const size_t offset = text.find(part);
+  const size_t offset = find_part(text, part);
   return offset == kNone ? 0 : length(text.substr(0, offset)) + 1;
 }
 
@@ -120,9 +121,11 @@ View trim_spaces(View text) {
 }
 
 Fault replace(View text, View from, View to, std::string& out) {
-  for (size_t found = 0; !from.empty() && (found = text.find(from)) != kNone; text.remove_prefix(found + from.size())) {
+  for (size_t found = 0; !from.empty() && (found = find_part(text, from)) != kNone;
+       text.remove_prefix(found + from.size())) {
     out.append(text.substr(0, found)).append(to);
     if (out.size() > StringRef::kMaxSize) return Fault::Overflow;
+    check_room_for(out.size());
   }
   out += text;
   return Fault::None;
@@ -131,6 +134,7 @@ Fault replace(View text, View from, View to, std::string& out) {
 Fault repeat(View text, int64_t times, std::string& out) {
   if (Int128{times} * static_cast<Int128>(text.size()) > static_cast<Int128>(StringRef::kMaxSize))
     return Fault::Overflow;
+  check_room_for(static_cast<size_t>(std::max<int64_t>(times, 0)) * text.size());
   for (int64_t i = 0; i < times && !text.empty(); ++i) out += text;
   return Fault::None;
 }

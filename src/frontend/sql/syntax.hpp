@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/memory.hpp"
 #include "catalog/identifier.hpp"
 #include "frontend/sql/tokens.hpp"
 
@@ -66,6 +67,7 @@ class Syntax {
   std::vector<Token> tokens_;
   size_t depth_ = 0;
   std::vector<std::string> long_names_;
+  Allocation set_aside_;
   Tree tree_;
 };
 

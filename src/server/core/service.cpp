@@ -9,7 +9,6 @@
 #include "base/digest.hpp"
 #include "types/calendar_text.hpp"
 #include "types/json.hpp"
-#include "vector/value_text.hpp"
 
 namespace weft::server {
 namespace {
@@ -39,12 +38,13 @@ Service::Service(Session& origin, Options options) : options_(std::move(options)
   timeout_ = origin.settings().current().timeout;
   origin.settings().set("memory-limit", std::to_string(total));
   origin.confine(options_.granted);
-  origin.fork();  // which applies the limit
+  origin.budget().set_limit(total);
 }
 
 std::unique_ptr<Session> Service::new_session() {
   std::unique_ptr<Session> session = origin_.fork();
   session->settings().set("memory-limit", std::to_string(client_memory_));
+  session->budget().set_limit(client_memory_);
   return session;
 }
 
@@ -92,8 +92,9 @@ void Service::record(const Caller& caller, std::string_view query, const Error* 
   const std::string_view status = failure ? failure->code() : "ok";
   metrics_.add_query(name_of(caller.protocol), status, rows, time.count());
   if (!options_.logs_queries) return;
-  std::string line = "{\"time\":";
-  format_json(*single_value(TypeId::TimestampTz, current_timestamp()), 0, line, JsonTimes::Iso);
+  std::string line = R"({"time":")";
+  format_iso_timestamp(current_timestamp(), true, line);
+  line += '"';
   const auto add = [&](std::string_view key, std::string_view text) {
     const std::string safe = with_stars_in_urls(without_passwords(origin_.placeholders().hidden(text)));
     format_json_string(abbreviate(safe, kLongestText), line += fmt::format(",\"{}\":", key));
