@@ -96,6 +96,8 @@ def test_deb(packages: Path, job: Job, tmp_path: Path) -> None:
     named = {package for path in (ROOT / "src").rglob("*.?pp")
              for package in re.findall(r'SharedLibrary \w+\{"[^"]+", "([^"]+)"\}', path.read_text())}
     assert {"libpq5", "libcurl4"} <= named and named | {"libc6", "libsqlite3-0", "tzdata"} <= depends
+    assert (tmp_path / "usr/share/man/man1/weft.1.gz").exists()
+    assert (tmp_path / "usr/share/bash-completion/completions/weft").exists()
     assert not any(package.endswith("-dev") for package in depends)
     assert ".debug_" not in run("readelf", "--sections", tmp_path / "usr/bin/weft", tmp_path / "usr/lib/libweft.so").out
     assert {"libpg-query", "re2"} <= {path.name for path in (tmp_path / "usr/share/doc/weft/licences").iterdir()}
@@ -119,10 +121,9 @@ def test_archive_needs_only_glibc(unpacked: Path, job: Job, my_server: mariadb.D
     my_server.execute("CREATE USER bundled@'127.0.0.1' IDENTIFIED VIA ed25519 USING PASSWORD('bundled-word')")
     address = f"mysql://bundled:bundled-word@127.0.0.1:{my_server.port}/information_schema"
     monkeypatch.setenv("LD_DEBUG", "libs")
-    traced = run(*command, *attach(my=address, pg=job.sources["pg"]), "-c", """
-        SET timezone = 'Europe/Oslo';
-        SELECT timestamptz '2031-07-01Z', (SELECT count(*) > 0 FROM my.engines), count(*) FROM pg.prices""",
-                      cwd=job.folder)
+    script = """SET timezone = 'Europe/Oslo';
+                SELECT timestamptz '2031-07-01Z', (SELECT count(*) > 0 FROM my.engines), count(*) FROM pg.prices"""
+    traced = run(*command, *attach(my=address, pg=job.sources["pg"]), "-c", script, cwd=job.folder)
     monkeypatch.delenv("LD_DEBUG")
     assert traced.rows() == [["2031-07-01 02:00:00+02", "t", "2"]]
     own_trace = traced.err[traced.err.index(f"{unpacked}/bin/"):]

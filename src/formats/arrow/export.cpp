@@ -65,7 +65,7 @@ class Exporter {
         });
       case TypeId::Uuid:
         return map<Int128>([](Int128 value, bool&) {
-          return __builtin_bswap128(static_cast<UInt128>(uuid_from_bits(static_cast<UInt128>(value))));
+          return byte_swapped(static_cast<UInt128>(uuid_from_bits(static_cast<UInt128>(value))));
         });
       case TypeId::List: return lists();
       case TypeId::Struct:

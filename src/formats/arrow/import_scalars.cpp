@@ -143,8 +143,7 @@ class Importer {
   }
 
   void fixed_bytes() {
-    if (type_ == TypeId::Uuid)
-      return map<UInt128>([](UInt128 bytes) { return uuid_from_bits(__builtin_bswap128(bytes)); });
+    if (type_ == TypeId::Uuid) return map<UInt128>([](UInt128 bytes) { return uuid_from_bits(byte_swapped(bytes)); });
     strings([&](int64_t place) { return stretch(1, place * layout_.width, layout_.width); });
   }
 
