@@ -36,8 +36,8 @@ def test_agrees_with_postgres(shop: Database, query: str) -> None:
 
 
 def test_tables_have_the_columns_of_postgres(shop: Database) -> None:
-    query = """SELECT relname, string_agg(attname, ' ' ORDER BY attnum) FROM pg_class JOIN pg_attribute ON attrelid = oid
-               WHERE relnamespace = 11 AND attnum > 0 GROUP BY 1"""
+    query = """SELECT relname, string_agg(attname, ' ' ORDER BY attnum) FROM pg_class
+               JOIN pg_attribute ON attrelid = oid WHERE relnamespace = 11 AND attnum > 0 GROUP BY 1"""
     ours = {tuple(row) for row in weft(query).rows()}
     assert len(ours) > 60 and ours <= set(shop.execute(query))
 
@@ -54,19 +54,22 @@ def test_every_table_of_the_catalog_can_be_read(shop: Database) -> None:
      [["integer", "pg_class", "public", "down"]], []),
     ("SELECT (SELECT count(*) FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE reltype = t.oid) "
      "FROM pg_type t WHERE oid = 23", [["0"]], []),
+    ("WITH t AS (TABLE pg_type) SELECT count(*) FROM t, t u LEFT JOIN pg_class ON reltype = u.oid WHERE t.oid = u.oid "
+     "AND t.oid = u.typarray", [["0"]], []),
     ("SELECT schema_name FROM information_schema.schemata", [["lite"], ["files"], ["down"], ["public"]], []),
     ("SELECT count(*) FROM information_schema.tables", [["6"]], ["down"]),
-    ("SELECT count(*) FROM pg_class WHERE relkind = 'r' AND oid > 20000 AND pg_table_is_visible(oid)", [["4"]], ["down"]),
+    ("SELECT count(*) FROM pg_class WHERE relkind = 'r' AND oid > 20000 AND pg_table_is_visible(oid)",
+     [["4"]], ["down"]),
     ("SELECT count(*) FROM pg_class WHERE relname ~ '^stock'", [["2"]], ["down"]),
     ("SELECT column_name FROM information_schema.columns WHERE table_schema = 'files' AND table_name = 'twice'",
      [["b"]], []),
     ("SELECT attname FROM pg_attribute WHERE attrelid = 'lite.twice'::regclass", [["a"]], []),
     ("SELECT attname FROM pg_namespace n, pg_class c, pg_attribute a, pg_type t WHERE n.oid = relnamespace AND "
      "c.oid = attrelid AND t.oid = atttypid AND nspname LIKE 'lite' AND relname LIKE 'tw%'", [["a"]], []),
-    ("SELECT attname FROM pg_class c LEFT JOIN pg_attribute ON c.oid = attrelid WHERE relname = 'returns' ORDER BY attnum",
-     [["order_id"], ["why"]], ["down"]),
-    ("SELECT conname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace "
-     "WHERE nspname = 'lite' AND relname = 'stock'", [["stock_pkey"]], []),
+    ("SELECT attname FROM pg_class c LEFT JOIN pg_attribute ON c.oid = attrelid WHERE relname = 'returns' "
+     "ORDER BY attnum", [["order_id"], ["why"]], ["down"]),
+    ("SELECT conname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid "
+     "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = 'lite' AND relname = 'stock'", [["stock_pkey"]], []),
     ("SELECT count(*) FROM information_schema.columns", [["6"]], ["down", "files.bad", "lite.broken"]),
 ])
 def test_asks_only_for_what_the_query_needs(faulty: list[str], query: str, rows: list[list[str]],
@@ -90,7 +93,8 @@ def test_each_listed_table_is_read_by_its_listed_name(database: Database, tmp_pa
 
 def test_oids_outlast_other_tables(database: Database) -> None:
     def oids() -> dict[str, int]:
-        return {name: int(oid) for name, oid in weft("SELECT relname, oid FROM pg_class", *attach(pg=database.url)).rows()}
+        rows = weft("SELECT relname, oid FROM pg_class", *attach(pg=database.url)).rows()
+        return {name: int(oid) for name, oid in rows}
 
     database.execute("CREATE TABLE m (id integer PRIMARY KEY)")
     before = oids()
@@ -105,11 +109,13 @@ def test_oids_outlast_other_tables(database: Database) -> None:
     ("SET search_path = nowhere, public, FILES, lite", "b", "files"),
     ("SELECT set_config('search_path', '\"files\"', false)", "b", "files"),
     ("SET search_path = lite; CREATE TABLE twice (c integer)", "c", "public"),
-    ("SET SCHEMA 'lite'; CREATE VIEW v AS TABLE twice; SET SCHEMA 'files'; CREATE TABLE twice AS TABLE v", "a", "public"),
+    ("SET SCHEMA 'lite'; CREATE VIEW v AS TABLE twice; SET SCHEMA 'files'; CREATE TABLE twice AS TABLE v",
+     "a", "public"),
 ])
 def test_search_path_steers_bare_names(faulty: list[str], setup: str, column: str, visible: str) -> None:
     script = f"""{setup}; SELECT * FROM twice LIMIT 0;
-                 SELECT relnamespace::regnamespace AS s FROM pg_class WHERE relname = 'twice' AND pg_table_is_visible(oid)"""
+                 SELECT relnamespace::regnamespace AS s FROM pg_class
+                 WHERE relname = 'twice' AND pg_table_is_visible(oid)"""
     assert weft(script, *faulty).checked().splitlines()[-3:] == [column, "s", visible]
 
 
@@ -118,7 +124,8 @@ def test_views_of_a_catalog_file_follow_their_sources_and_not_the_search_path(tm
         (tmp_path / folder).mkdir(exist_ok=True)
         (tmp_path / folder / f"{name}.csv").write_text(text)
     (tmp_path / "c.toml").write_text('[sources]\na = "a"\nb = "b"\n[views]\nv = "SELECT * FROM t"\nbad = "TABLE gone"')
-    script = """SELECT attname, pg_get_viewdef(attrelid) FROM pg_attribute WHERE attrelid IN ('v'::regclass, 'bad'::regclass);
+    script = """SELECT attname, pg_get_viewdef(attrelid) FROM pg_attribute
+                WHERE attrelid IN ('v'::regclass, 'bad'::regclass);
                 SET search_path = b; TABLE v; TABLE public.v; SET search_path = public, b; TABLE v"""
     result = weft(script, f"--catalog={tmp_path}/c.toml")
     assert result.rows() == [["x", " SELECT * FROM t;"], ["z"], ["3"], ["x"], ["1"], ["x"], ["1"]]

@@ -51,7 +51,8 @@ def psql(url: str, *commands: str) -> Run:
 
 
 @pytest.mark.parametrize("command", [
-    r"\dn shop", r"\dt", r"\dt shop.*", r"\d", r"\d orders", r"\d+ lines", r'\d shop."Odd ""one"', r"\d browsed.shop.lines",
+    r"\dn shop", r"\dt", r"\dt shop.*", r"\d", r"\d orders", r"\d+ lines", r'\d shop."Odd ""one"',
+    r"\d browsed.shop.lines",
     r"\d lines_pkey", r"\di", r"\dv", r"\dm", r"\ds", r"\dE", r"\df", r"\da", r"\dT", r"\dD", r"\dp", r"\ddp", r"\des",
     r"\dy", r"\dRp", r"\dX", r"\dP", r"\do", r"\dd", r"\dD+", r"\dx nothing", r"\db pg_default", r"\dconfig work_mem"])
 def test_psql_prints_the_same(both: list[postgres.Database], command: str) -> None:
@@ -63,7 +64,8 @@ def test_psql_prints_the_same(both: list[postgres.Database], command: str) -> No
     (r"\dn", ["down|reader", "files|reader", "lite|reader", "my|reader", "public|reader", "shop|reader"], []),
     (r"\dt my.*", ["my|people|table|reader"], []),
     (r"\dt", ["files|returns|table|reader", "lite|stock|table|reader", "shop|orders|table|reader"], ["down"]),
-    (r"\dt+ *.twice", ["files|twice|table|reader|permanent|heap||", "lite|twice|table|reader|permanent|heap||"], ["down"]),
+    (r"\dt+ *.twice", ["files|twice|table|reader|permanent|heap||", "lite|twice|table|reader|permanent|heap||"],
+     ["down"]),
     (r"\d people", ['Table "my.people"', "id|bigint||not null|", "credit|numeric(6,2)|||"], ["down"]),
     (r"\d lite.stock", ["count|bigint||not null|", '    "stock_pkey" PRIMARY KEY, btree (item)'], ["down"]),
     (r"\d+ files.returns", ["why|text||||extended|||"], []),
@@ -84,8 +86,8 @@ def test_psql_completes_names(mixed: Served) -> None:
     typed = ["\\d peo\t", "SELECT why FROM fil\tret\t;", "SELECT * FROM lite.stock WHERE ite\t= 3;",
              "SHOW standard_c\t;", "\\df quote_id\t", "\\dT timestampt\t", "\\q"]
     keyboard, terminal = pty.openpty()
-    with subprocess.Popen([postgres.program("psql"), "--no-psqlrc", "--no-align", "--pset=pager=off",
-                           "--set=HISTFILE=/dev/null", mixed.url], stdin=terminal, stdout=terminal, stderr=terminal) as shell:
+    options = ["--no-psqlrc", "--no-align", "--pset=pager=off", "--set=HISTFILE=/dev/null", mixed.url]
+    with subprocess.Popen([postgres.program("psql"), *options], stdin=terminal, stdout=terminal, stderr=terminal) as shell:
         screen = b""
         for count, line in enumerate(typed):
             while screen.count(b"weft=> ") <= count:
@@ -95,7 +97,8 @@ def test_psql_completes_names(mixed: Served) -> None:
     os.close(keyboard)
     os.close(terminal)
     assert shell.returncode == 0
-    for shown in [b"credit|numeric(6,2)", b"\nlate\r", b"\n3|0\r", b"\non\r", b"|quote_ident|", b"|timestamp with time zone|"]:
+    for shown in [b"credit|numeric(6,2)", b"\nlate\r", b"\n3|0\r", b"\non\r", b"|quote_ident|",
+                  b"|timestamp with time zone|"]:
         assert shown in screen
 
 
@@ -118,7 +121,8 @@ def test_catalog_and_protocol_describe_columns_alike(mixed: Served) -> None:
         for name, types, modifiers in tables:
             table = name if name.startswith(schemas[name] + ".") else f"{schemas[name]}.{name}"
             result = connection.execute(f"SELECT * FROM {table} LIMIT 0".encode()).pgresult
-            assert result and [(result.ftype(i), result.fmod(i)) for i in range(result.nfields)] == [*zip(types, modifiers)]
+            assert result
+            assert [(result.ftype(i), result.fmod(i)) for i in range(result.nfields)] == [*zip(types, modifiers)]
     assert {"people", "stock", "returns", "orders", "big", "pg_index"} <= schemas.keys()
 
 
@@ -134,27 +138,30 @@ def test_sqlalchemy_pandas_and_asyncpg_see_the_same(both: list[postgres.Database
 
 
 def test_jdbc_sees_the_same(both: list[postgres.Database]) -> None:
-    ours, theirs = (seen_by(sys.executable, CLIENTS / "jdbc.py", str(each.port), each.name, "postgres", postgres.PASSWORD)
-                    for each in both)
+    login = ["postgres", postgres.PASSWORD]
+    ours, theirs = (seen_by(sys.executable, CLIENTS / "jdbc.py", str(each.port), each.name, *login) for each in both)
     assert ours == theirs and len(ours["columns"]) == 20
 
 
 def test_odbc_sees_the_same(both: list[postgres.Database]) -> None:
     """In isql, `help` calls SQLTables, and with a name SQLColumns. The last columns are numbers of the server's own."""
     def session(database: postgres.Database) -> list[list[str]]:
-        address = (f"Driver=PostgreSQL Unicode;Server={HOST};Port={database.port};Database={database.name};Uid=postgres;"
-                   f"Pwd={postgres.PASSWORD};ConnSettings=SET search_path = shop")
+        address = (f"Driver=PostgreSQL Unicode;Server={HOST};Port={database.port};Database={database.name};"
+                   f"Uid=postgres;Pwd={postgres.PASSWORD};ConnSettings=SET search_path = shop")
         script = "help\nhelp orders\nSELECT id, total FROM orders ORDER BY 1\n"
-        return [line.split("|")[:18] for line in run("isql", "-b", "-d|", "-k", address, stdin=script).checked().splitlines()]
+        lines = run("isql", "-b", "-d|", "-k", address, stdin=script).checked().splitlines()
+        return [line.split("|")[:18] for line in lines]
 
     ours, theirs = map(session, both)
-    assert ours == theirs and ["1", "10.50"] in ours and ["browsed", "shop", "orders", "total"] in [row[:4] for row in ours]
+    assert ours == theirs and ["1", "10.50"] in ours
+    assert ["browsed", "shop", "orders", "total"] in [row[:4] for row in ours]
 
 
 def test_postgres_fdw_imports_and_queries(mixed: Served, database: postgres.Database) -> None:
     database.execute(f"""
         CREATE EXTENSION postgres_fdw;
-        CREATE SERVER weft FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{HOST}', port '{mixed.pg_port}', fetch_size '2');
+        CREATE SERVER weft FOREIGN DATA WRAPPER postgres_fdw
+            OPTIONS (host '{HOST}', port '{mixed.pg_port}', fetch_size '2');
         CREATE USER MAPPING FOR postgres SERVER weft;
         IMPORT FOREIGN SCHEMA shop FROM SERVER weft INTO public; IMPORT FOREIGN SCHEMA my FROM SERVER weft INTO public;
         IMPORT FOREIGN SCHEMA lite LIMIT TO (stock) FROM SERVER weft INTO public;

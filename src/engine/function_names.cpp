@@ -4,6 +4,7 @@
 #include "frontend/algebra/vocabulary.hpp"
 #include "frontend/sparql/vocabulary.hpp"
 #include "functions/registry.hpp"
+#include "sources/system/functions.hpp"
 
 namespace weft {
 namespace {
@@ -28,6 +29,7 @@ std::map<std::string, std::string_view> functions_of(Session& session, Language 
       const FunctionRegistry& registry = FunctionRegistry::builtin();
       for (const std::string& name : registry.names())
         kinds[name] = registry.find_aggregate(name) ? "aggregate" : "scalar";
+      add(system::catalog_function_names(), "scalar");
       add(split(kSqlForms, " "), "scalar");
       add(kWindowFunctions, "window");
       add(split(kTableFunctions, " "), "table");

@@ -21,11 +21,15 @@ class Carrier {
     plan = make_.map_inputs(plan, [&](const Plan* input) {
       Tested below = carry(input);
       facts = std::move(below.facts);
+      if (const With* with = plan->as<With>(); with && input == with->definition()) shared_[with->id] = facts;
       return below.plan;
     });
     if (const Filter* filter = plan->as<Filter>())
       std::ranges::copy_if(filter->conjuncts, std::back_inserter(facts), is_fact);
     if (const Project* project = plan->as<Project>()) facts = facts + renamed(facts, *project);
+    if (const Reuse* reuse = plan->as<Reuse>()) {
+      for (const Reuse::Item& item : reuse->columns) add_renamed(shared_[reuse->with], item.source, item.id, facts);
+    }
     std::erase_if(facts, [&](const Expr* fact) { return !fact->columns.subset_of(plan->props.outputs); });
     constexpr size_t kMostFacts = 200;
     facts.resize(std::min(facts.size(), kMostFacts));
@@ -41,13 +45,16 @@ class Carrier {
            !(test->calls("$not") && test->args[0]->calls("$is_null"));
   }
 
+  void add_renamed(const ExprList& facts, ColumnId from, ColumnId to, ExprList& copies) {
+    for (const Expr* fact : facts) {
+      if (fact->columns.contains(from)) copies.push_back(restate(*fact, to));
+    }
+  }
+
   ExprList renamed(const ExprList& facts, const Project& project) {
     ExprList copies;
     for (const Assignment& item : project.items) {
-      if (!item.value->is_column() || item.passes_through()) continue;
-      for (const Expr* fact : facts) {
-        if (fact->columns == item.value->columns) copies.push_back(restate(*fact, item.id));
-      }
+      if (item.value->is_column() && !item.passes_through()) add_renamed(facts, item.value->column, item.id, copies);
     }
     return copies;
   }
@@ -96,6 +103,7 @@ class Carrier {
 
   PlanFactory& make_;
   Rules& rules_;
+  std::unordered_map<uint32_t, ExprList> shared_;  // the facts of each definition that is reused
 };
 
 }  // namespace

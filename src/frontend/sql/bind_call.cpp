@@ -53,6 +53,7 @@ const Expr* Binder::apply_function(const std::string& name, const ExprList& args
     std::vector<std::string> known = registry.names();
     known.insert(known.end(), {"generate_series", "query", "read_csv", "read_json", "read_parquet", "read_xlsx",
                                "sparql", "unnest"});
+    std::ranges::move(system::catalog_function_names(), std::back_inserter(known));
     const std::string_view other_way = hint_for_function(name);
     throw error(ErrorKind::UnknownFunction, "there is no function \"{}\"", printable(name))
         .at(span)

@@ -276,7 +276,13 @@ Cell CatalogFunction::operator()(const Call& call) const {
   return compute(call);
 }
 
-std::span<const CatalogFunction> catalog_functions() { return kFunctions; }
+std::vector<std::string> catalog_function_names() {
+  std::vector<std::string> names;
+  for (const CatalogFunction& function : kFunctions) {
+    if (is_letter(function.name[0])) names.emplace_back(function.name);
+  }
+  return names;
+}
 
 const CatalogFunction* find_catalog_function(std::string_view name) {
   const auto* found = std::ranges::find(kFunctions, name, &CatalogFunction::name);

@@ -35,7 +35,8 @@ struct CatalogFunction {
   Cell operator()(const Call& call) const;
 };
 
-std::span<const CatalogFunction> catalog_functions();
+/// Those that a query can call.
+std::vector<std::string> catalog_function_names();
 /// Null if there is none.
 const CatalogFunction* find_catalog_function(std::string_view name);
 

@@ -46,9 +46,10 @@ std::vector<Routine> all_routines() {
     routine.is_strict = scalar && scalar->nulls == Nulls::Propagate;
     routine.is_volatile = scalar && scalar->is_volatile;
   }
-  for (const CatalogFunction& function : catalog_functions()) {
-    if (is_letter(function.name[0]))
-      all.push_back(routine_for(function.name, function.result_type(), function.param_types()));
+  for (const std::string& name : catalog_function_names()) {
+    const CatalogFunction& function = *find_catalog_function(name);
+    all.emplace_back(routine_for(name, function.result_type(), function.param_types())).is_volatile =
+        function.is_volatile;
   }
   std::ranges::stable_sort(all, {}, &Routine::name);
   for (int64_t oid = kFirstOid; Routine & routine : all) routine.oid = oid++;

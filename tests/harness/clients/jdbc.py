@@ -21,15 +21,15 @@ def rows(result: Any, *without: str) -> list[dict[str, str | None]]:
 
 def result_shape(connection: Any, query: str) -> list[list[Any]]:
     shape = connection.createStatement().executeQuery(query).getMetaData()
-    return [[shape.getColumnName(i), shape.getColumnTypeName(i), int(shape.getColumnType(i)), int(shape.getPrecision(i)),
-             int(shape.getScale(i)), shape.getColumnClassName(i), bool(shape.isAutoIncrement(i))]
+    facts = ["ColumnName", "ColumnTypeName", "ColumnType", "Precision", "Scale", "ColumnClassName"]
+    return [[*(getattr(shape, f"get{fact}")(i) for fact in facts), bool(shape.isAutoIncrement(i))]
             for i in range(1, shape.getColumnCount() + 1)]
 
 
 def prepared(connection: Any) -> list[Any]:
     """Often enough for the driver to name the statement, and to ask for binary values."""
-    statement = connection.prepareStatement("SELECT id, total, placed, tags FROM shop.orders WHERE id >= ? AND code <> ? "
-                                            "ORDER BY id")
+    statement = connection.prepareStatement(
+        "SELECT id, total, placed, tags FROM shop.orders WHERE id >= ? AND code <> ? ORDER BY id")
     statement.setFetchSize(1)
     answers = []
     for least in range(8):
@@ -54,7 +54,7 @@ def browse(connection: Any) -> dict[str, Any]:
         "primary key": rows(about.getPrimaryKeys(None, "shop", "lines")),
         "row identifier": rows(about.getBestRowIdentifier(None, "shop", "orders", 0, True)),
         "indexes": rows(about.getIndexInfo(None, "shop", "orders", False, True), "CARDINALITY", "PAGES"),
-        "foreign keys": rows(about.getImportedKeys(None, "shop", "lines")) + rows(about.getExportedKeys(None, "shop", "lines")),
+        "foreign keys": [rows(ask(None, "shop", "lines")) for ask in (about.getImportedKeys, about.getExportedKeys)],
         "routines": rows(about.getFunctions(None, "shop", "%")) + rows(about.getProcedures(None, "shop", "%")),
         "own types": rows(about.getUDTs(None, "shop", "%", [DISTINCT])),
         "types": [row for row in rows(about.getTypeInfo()) if row["TYPE_NAME"] in ("int4", "numeric", "_text", "uuid")],

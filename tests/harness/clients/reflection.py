@@ -26,15 +26,16 @@ def reflect(url: str) -> dict[str, Any]:
     orders = sqlalchemy.Table("orders", sqlalchemy.MetaData(), autoload_with=engine)
     query = sqlalchemy.select(orders).where(orders.c.total > 5).order_by(orders.c.id)
     frames = [pandas.read_sql(query, engine), pandas.read_sql_table("lines", engine, schema="shop"),
-              pandas.read_sql("SELECT code, sum(weight) FROM orders JOIN lines ON id = order_id GROUP BY 1 ORDER BY 1", engine)]
+              pandas.read_sql("SELECT code, sum(weight) FROM orders JOIN lines ON id = order_id "
+                              "GROUP BY 1 ORDER BY 1", engine)]
     return {**seen, "all": sorted(tables.tables), "frames": [[str(each.dtypes), each.to_csv()] for each in frames]}
 
 
 async def fetch_arrays(url: str) -> list[Any]:
     """asyncpg asks the catalog about each type of array that it meets."""
     connection = await asyncpg.connect(url)
-    rows = await connection.fetch("SELECT ARRAY[id, 7], ARRAY[total], tags FROM shop.orders WHERE id = ANY ($1) ORDER BY 1",
-                                  [1, 3])
+    rows = await connection.fetch(
+        "SELECT ARRAY[id, 7], ARRAY[total], tags FROM shop.orders WHERE id = ANY ($1) ORDER BY 1", [1, 3])
     await connection.close()
     return [tuple(row) for row in rows]
 
