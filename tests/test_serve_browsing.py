@@ -87,7 +87,8 @@ def test_psql_completes_names(mixed: Served) -> None:
              "SHOW standard_c\t;", "\\df quote_id\t", "\\dT timestampt\t", "\\q"]
     keyboard, terminal = pty.openpty()
     options = ["--no-psqlrc", "--no-align", "--pset=pager=off", "--set=HISTFILE=/dev/null", mixed.url]
-    with subprocess.Popen([postgres.program("psql"), *options], stdin=terminal, stdout=terminal, stderr=terminal) as shell:
+    with subprocess.Popen([postgres.program("psql"), *options], stdin=terminal, stdout=terminal,
+                          stderr=terminal) as shell:
         screen = b""
         for count, line in enumerate(typed):
             while screen.count(b"weft=> ") <= count:
@@ -130,9 +131,20 @@ def seen_by(*command: str | Path) -> dict[str, Any]:
     return dict(json.loads(run(*command).checked()))
 
 
+needs_clients = pytest.mark.skipif(not CLIENTS_PYTHON.exists(), reason="the Python clients are not installed")
+
+
+@needs_clients
+def test_pandas_reads_a_table_of_each_source(mixed: Served) -> None:
+    tables = ["my.people", "lite.stock", "files.returns"]
+    assert seen_by(CLIENTS_PYTHON, CLIENTS / "reflection.py", mixed.url, *tables) == {
+        "my.people": [["id"], "id,name,credit\n1,Ann,2.5\n3,Bo,\n"],
+        "lite.stock": [["item"], "item,count\n1,5\n3,0\n"],
+        "files.returns": [[], "order_id,why\n1,late\n"]}
+
+
+@needs_clients
 def test_sqlalchemy_pandas_and_asyncpg_see_the_same(both: list[postgres.Database]) -> None:
-    if not CLIENTS_PYTHON.exists():
-        pytest.skip("the Python clients are not installed")
     ours, theirs = (seen_by(CLIENTS_PYTHON, CLIENTS / "reflection.py", each.url) for each in both)
     assert ours == theirs and ours["psycopg"]["all"] == ['shop.Odd "one', "shop.lines", "shop.orders"]
 

@@ -1,4 +1,4 @@
-"""Takes a URL. It runs in the environment that has SQLAlchemy, pandas and asyncpg."""
+"""Takes a URL, and perhaps other tables to read. It runs in the environment that has SQLAlchemy, pandas and asyncpg."""
 
 import asyncio
 import json
@@ -40,6 +40,18 @@ async def fetch_arrays(url: str) -> list[Any]:
     return [tuple(row) for row in rows]
 
 
+def read_table(url: str, schema: str, name: str) -> list[Any]:
+    engine = sqlalchemy.create_engine(url)
+    key = sqlalchemy.inspect(engine).get_pk_constraint(name, schema)["constrained_columns"]
+    return [key, pandas.read_sql_table(name, engine, schema=schema).to_csv(index=False)]
+
+
+def main(url: str, *tables: str) -> dict[str, Any]:
+    if tables:
+        return {table: read_table(url, *table.split(".")) for table in tables}
+    answers = {driver: reflect(url.replace(":", f"+{driver}:", 1)) for driver in ["psycopg", "psycopg2"]}
+    return {**answers, "asyncpg": asyncio.run(fetch_arrays(url))}
+
+
 if __name__ == "__main__":
-    answers = {driver: reflect(sys.argv[1].replace(":", f"+{driver}:", 1)) for driver in ["psycopg", "psycopg2"]}
-    print(json.dumps({**answers, "asyncpg": asyncio.run(fetch_arrays(sys.argv[1]))}, default=repr))
+    print(json.dumps(main(*sys.argv[1:]), default=repr))
