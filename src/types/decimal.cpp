@@ -285,7 +285,7 @@ void format_numeric(const Numeric& value, std::string& out) {
   std::array<char, kMaxDigits + 2> buffer{};
   const UInt128 size = magnitude(value.digits);
   const char* end = size >> 64U == 0 ? std::to_chars(buffer.begin(), buffer.end(), static_cast<uint64_t>(size)).ptr
-                                     : fmt::format_to(buffer.data(), "{}", size);
+                                     : std::to_chars(buffer.begin(), buffer.end(), size).ptr;
   const std::string_view digits(buffer.data(), end);
   const auto scale = static_cast<size_t>(value.scale);
   if (value.digits < 0) out += '-';

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "formats/postgres/binary_values.hpp"
