@@ -27,13 +27,13 @@ def pgbench(url: str, queries: Sequence[str], seconds: int) -> tuple[float, floa
     with tempfile.TemporaryDirectory() as folder:
         for number, query in enumerate(queries):
             Path(folder, str(number)).write_text(query)
+        files = [f"--file={path}" for path in sorted(Path(folder).iterdir())]
         report = run(postgres.program("pgbench"), "--no-vacuum", "--protocol=prepared", f"--client={CLIENTS}",
-                     f"--time={seconds}", "--random-seed=1", *(f"--file={path}" for path in sorted(Path(folder).iterdir())),
-                     url, timeout=seconds + 900).checked()
+                     f"--time={seconds}", "--random-seed=1", *files, url, timeout=seconds + 900).checked()
     if "number of failed transactions: 0 " not in report:
         raise AssertionError(report)
-    return float(re.findall(r"^tps = ([\d.]+)", report, re.MULTILINE)[0]), float(
-        re.findall(r"^latency average = ([\d.]+)", report, re.MULTILINE)[0]) / 1000
+    figures = dict(re.findall(r"^(tps|latency average) = ([\d.]+)", report, re.MULTILINE))
+    return float(figures["tps"]), float(figures["latency average"]) / 1000
 
 
 def run_away(served: Served, after: float) -> float:
@@ -76,9 +76,9 @@ def under_load(cases: Sequence[Case], options: Sequence[str], peer: postgres.Dat
     print_row(["--:"] * 4)
     for name, (rate, latency) in results.items():
         print_row([name, f"{rate:.1f}", f"{latency:.3f}", f"{results['Weft'][0] / rate:.2f}"])
-    fifths = [statistics.median(memory[i * seconds // 5:(i + 1) * seconds // 5]) for i in range(5)]
-    print(f"\nWeft's resident MB, as the median of each fifth of the run: {', '.join(f'{each:.0f}' for each in fifths)};"
-          f" at most {max(memory):.0f}")
+    fifths = (statistics.median(memory[i * seconds // 5:(i + 1) * seconds // 5]) for i in range(5))
+    print("\nWeft's resident MB, as the median of each fifth of the run:", *(f"{each:.0f}," for each in fifths),
+          f"and at most {max(memory):.0f}")
     print(f"A runaway query beside them, with a limit of {RUNAWAY_LIMIT} s, was stopped after {runaway.result():.1f} s")
 
 

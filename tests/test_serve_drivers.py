@@ -72,10 +72,11 @@ def test_a_parameter_is_pushed_down_as_a_constant(served: Served) -> None:
 
 @pytest.mark.parametrize("protocol", ["simple", "extended", "prepared"])
 def test_pgbench(protocol: str, served: Served, tmp_path: Path) -> None:
-    (tmp_path / "script").write_text("\\set id random(1, 2)\nBEGIN;\nSELECT count(*) AS found FROM people WHERE id = :id \\gset\n"
+    (tmp_path / "script").write_text("\\set id random(1, 2)\nBEGIN;\n"
+                                     "SELECT count(*) AS found FROM people WHERE id = :id \\gset\n"
                                      "SELECT 1 / :found;\nEND;\n")
-    report = run(postgres.program("pgbench"), "--no-vacuum", f"--protocol={protocol}", "--client=8", "--transactions=10",
-                 f"--file={tmp_path}/script", served.url).checked()
+    report = run(postgres.program("pgbench"), "--no-vacuum", f"--protocol={protocol}", "--client=8",
+                 "--transactions=10", f"--file={tmp_path}/script", served.url).checked()
     assert "processed: 80/80" in report
 
 

@@ -235,7 +235,7 @@ def test_client_that_stalls_within_a_message_is_dropped(sent: bytes) -> None:
 def test_what_a_client_keeps_is_limited() -> None:
     with serve() as served, served.connect() as connection:
         with pytest.raises(errors.ProgramLimitExceeded, match="unfinished cursors"):
-            connection.execute("".join(f"DECLARE c{n} CURSOR FOR SELECT generate_series(1, 100000);" for n in range(70)))
+            connection.execute("".join(f"DECLARE c{n} CURSOR FOR SELECT generate_series(1, 50000);" for n in range(70)))
         with pytest.raises(errors.ProgramLimitExceeded, match="prepared statements"):
             for n in range(9):
                 connection.execute(f"PREPARE p{n} AS SELECT '{'x' * (1 << 20)}'")

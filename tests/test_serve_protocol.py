@@ -51,7 +51,8 @@ CONVERSATIONS = {
                             "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ",
                             "SHOW transaction_isolation", "UNLISTEN *"),
     "a failed transaction": queries("BEGIN", "SELECT 1 / 0", "SELECT 1", "") + run("SELECT 1") + queries("COMMIT", TEN),
-    "rollback": queries("CREATE TEMP TABLE t (a integer); INSERT INTO t VALUES (1)", "BEGIN", "SET timezone = 'Asia/Tokyo'",
+    "rollback": queries("CREATE TEMP TABLE t (a integer); INSERT INTO t VALUES (1)", "BEGIN",
+                        "SET timezone = 'Asia/Tokyo'",
                         "INSERT INTO t VALUES (2)", "CREATE UNIQUE INDEX i ON t (a)", "CREATE TEMP TABLE u (b text)",
                         "ROLLBACK", "INSERT INTO t VALUES (1)", "TABLE t", "TABLE u", "SHOW timezone",
                         "INSERT INTO t VALUES (3); DROP TABLE t; SELECT 1 / 0", "TABLE t"),
@@ -66,7 +67,8 @@ CONVERSATIONS = {
                        f"DECLARE d BINARY CURSOR FOR {MANY}", "FETCH c", "FETCH 2 FROM d", "MOVE 3 IN c",
                        "FETCH FORWARD 2 c", "MOVE 4990 d", "FETCH ALL d", "FETCH ALL c", "FETCH c", "CLOSE c",
                        "FETCH c", "ROLLBACK", "FETCH d", "CLOSE ALL"),
-    "held cursors": queries(f"DECLARE c CURSOR WITH HOLD FOR {TEN}", "FETCH 2 c", f"DECLARE c CURSOR WITH HOLD FOR {TEN}",
+    "held cursors": queries(f"DECLARE c CURSOR WITH HOLD FOR {TEN}", "FETCH 2 c",
+                            f"DECLARE c CURSOR WITH HOLD FOR {TEN}",
                             f"BEGIN; DECLARE d CURSOR WITH HOLD FOR {TEN}; ROLLBACK", "FETCH d", "FETCH c",
                             "DISCARD ALL", "FETCH c", "BEGIN; DECLARE e CURSOR FOR SELECT 'é', absent"),
     "a cursor does not see later rows": queries("BEGIN; CREATE TEMP TABLE t AS " + MANY, "DECLARE c CURSOR FOR TABLE t",
@@ -77,7 +79,8 @@ CONVERSATIONS = {
                        "EXECUTE p (1 + (2), 2.25, '2031-01-01')", "EXECUTE p (1)", "PREPARE p AS SELECT 1",
                        "PREPARE q AS " + TEN, "EXECUTE q", "DEALLOCATE p", "EXECUTE p (1, 2, NULL)", "DEALLOCATE p")
     + run("EXECUTE q") + [bind(statement="q"), execute(), SYNC] + queries("DEALLOCATE ALL", "EXECUTE q"),
-    "COPY": queries(f"COPY ({TEN}) TO STDOUT", "COPY (SELECT E'a\\n\"b', NULL UNION ALL SELECT '', 'c') TO STDOUT CSV HEADER",
+    "COPY": queries(f"COPY ({TEN}) TO STDOUT",
+                    "COPY (SELECT E'a\\n\"b', NULL UNION ALL SELECT '', 'c') TO STDOUT CSV HEADER",
                     f"COPY ({MANY}) TO STDOUT (FORMAT binary)", "COPY (SELECT 1 WHERE false) TO STDOUT BINARY",
                     "COPY (SELECT 1 WHERE false) TO STDOUT") + run(f"COPY ({TEN}) TO STDOUT"),
     "extended": run(TEN) + run(TEN, results=[1]) + run(TEN, results=[1, 0]) + run("SET application_name = 'b'")
@@ -94,12 +97,13 @@ CONVERSATIONS = {
     "a limit on what is no query": [parse("BEGIN"), bind(), execute(rows=1), SYNC,
                                     parse("SELECT set_config('application_name', 'c', false)"), bind(),
                                     execute(rows=1), SYNC] + queries("SHOW application_name"),
-    "an error skips to Sync": [parse("SELEC"), bind(), execute(), SYNC, parse("SELECT 1 / n FROM generate_series(0, 1) n"),
-                               bind(), execute(), parse(TEN), SYNC, bind(statement="absent"), SYNC,
+    "an error skips to Sync": [parse("SELEC"), bind(), execute(), SYNC,
+                               parse("SELECT 1 / n FROM generate_series(0, 1) n"), bind(), execute(),
+                               parse(TEN), SYNC, bind(statement="absent"), SYNC,
                                parse("SELECT 1; SELECT 2"), SYNC, parse(TEN, "s"), parse(TEN, "s"), SYNC,
                                bind(b"1", statement="s"), SYNC, describe("P", "absent"), SYNC],
-    "parameters": run("SELECT $1 + 1, $2 || '!', $3 IS NULL, n FROM generate_series(1, 9) n WHERE n = ANY ($4) LIMIT $5",
-                      b"41", "é'); --".encode(), None, b"{2,3,4}", b"2", types=(0, 0, 23))
+    "parameters": run("SELECT $1 + 1, $2 || '!', $3 IS NULL, n FROM generate_series(1, 9) n WHERE n = ANY ($4) "
+                      "LIMIT $5", b"41", "é'); --".encode(), None, b"{2,3,4}", b"2", types=(0, 0, 23))
     + run("SELECT $1 + 1", struct.pack("!i", 41), formats=[1]) + run("SELECT $1", b"x", types=(23,))
     + run("SELECT $1", b"{{1,2},{3,4}}", types=(1007,)),
     "types of parameters": inferred("SELECT $1, $2::integer, DATE '2030-01-01' < $3, upper($4), NOT $5 LIMIT $6")
@@ -110,7 +114,8 @@ CONVERSATIONS = {
 }
 
 VALUES = [
-    "true", "(-2)::int2", "2147483647", "(-9223372036854775807)::int8", "1.5::real", "'-Infinity'::float8", "1e-300::float8",
+    "true", "(-2)::int2", "2147483647", "(-9223372036854775807)::int8", "1.5::real", "'-Infinity'::float8",
+    "1e-300::float8",
     *(f"'{number}'::numeric" for number in ["0", "0.000", "-1", "10000", "0.0001", "0.00001", "123456.789", "-1e20",
                                             "1e-30", "9" * 38, "0." + "9" * 38, "NaN", "Infinity", "-Infinity"]),
     "12.5::numeric(9, 3)", "'é😀'::text", "''::text", "'\\x00ff'::bytea", "DATE '1999-12-31'", "DATE 'infinity'",

@@ -106,7 +106,8 @@ def test_many_clients_over_every_kind_of_source(database: postgres.Database, my_
                *attach(pg=database.url, my=my_database.url, mongo=mongo_database.url, files=ROOT / "examples",
                        shop=f"sqlite:{ROOT}/examples/shop.db")]
     queries = [
-        "SELECT item, count(*), max(count) FROM orders JOIN stock USING (item) WHERE id % {0} = 0 GROUP BY 1 ORDER BY 1",
+        "SELECT item, count(*), max(count) FROM orders JOIN stock USING (item) WHERE id % {0} = 0 "
+        "GROUP BY 1 ORDER BY 1",
         "SELECT text, name FROM notes JOIN items ON id = item::bigint WHERE item = {0}",
         "SELECT count(*) + {0} FROM sparql('SELECT * {{ ?s ?p ?o }}'), files.sales, shop.stores"]
     texts = [query.format(n) for query in queries for n in range(1, 5)]

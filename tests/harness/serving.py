@@ -37,8 +37,8 @@ class Served:
     def http(self) -> str:
         return f"http://{HOST}:{self.http_port}"
 
-    def connect(self, **options: Any) -> psycopg.Connection[tuple[Any, ...]]:
-        return psycopg.connect(self.url, **{"autocommit": True, **options})
+    def connect(self, autocommit: bool = True, **options: Any) -> psycopg.Connection[tuple[Any, ...]]:
+        return psycopg.connect(self.url, autocommit=autocommit, **options)
 
     def post(self, query: str, **parameters: str) -> tuple[int, str]:
         """The status and the body of the reply to a query over HTTP."""
