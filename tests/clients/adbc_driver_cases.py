@@ -74,7 +74,7 @@ class Queries(Case):
     def test_settings_last_as_long_as_in_postgresql(self) -> None:
         self.assertEqual(self.rows("SET LOCAL timezone = 'Asia/Tokyo'; SHOW timezone"), [("Asia/Tokyo",)])
         self.assertEqual(self.rows("SHOW timezone"), [("UTC",)])
-        self.cursor.execute("SET timezone = 'Europe/Oslo'")
+        self.assertEqual(self.rows("SELECT set_config('timezone', 'Europe/Oslo', false)"), [("Europe/Oslo",)])
         self.assertEqual(self.rows("SHOW timezone"), [("Europe/Oslo",)])
 
     def test_parameters(self) -> None:
