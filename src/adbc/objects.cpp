@@ -12,6 +12,8 @@ namespace {
 
 /// NULL is empty.
 using Record = std::vector<std::string>;
+/// With its schema.
+using TableName = std::pair<std::string, std::string>;
 
 Type list_of(Schema fields) { return Type::list(Type::structure(std::move(fields))); }
 
@@ -125,6 +127,13 @@ class Lister {
              " WHERE table_schema LIKE $1 AND table_name LIKE $2 AND column_name LIKE $3 ORDER BY ordinal_position",
              {filter_.schema, filter_.table, filter_.column}))
       columns_[{column[0], column[1]}].push_back(column);
+    for (const Record& part :
+         ask("SELECT table_schema, table_name, constraint_name, constraint_type, column_name"
+             " FROM information_schema.table_constraints"
+             " JOIN information_schema.key_column_usage USING (table_schema, table_name, constraint_name)"
+             " WHERE table_schema LIKE $1 AND table_name LIKE $2 ORDER BY ordinal_position",
+             {filter_.schema, filter_.table}))
+      keys_[{part[0], part[1]}][part[2]].push_back(part);
   }
 
   void write_schemas() {
@@ -149,7 +158,17 @@ class Lister {
     list("table_columns", [&] {
       for (const Record& column : columns_[{table[0], table[1]}]) element([&] { write_column(column); });
     });
-    list("table_constraints", [] {});
+    list("table_constraints", [&] {
+      for (const auto& key : keys_[{table[0], table[1]}]) element([&] { write_key(key.second); });
+    });
+  }
+
+  void write_key(const std::vector<Record>& parts) {
+    put("constraint_name", parts[0][2]);
+    put("constraint_type", parts[0][3]);
+    list("constraint_column_names", [&] {
+      for (const Record& part : parts) put({}, part[4]);
+    });
   }
 
   void write_column(const Record& column) {
@@ -165,7 +184,8 @@ class Lister {
   const Submission& on_;
   const ObjectFilter& filter_;
   std::map<std::string, std::vector<Record>> tables_;
-  std::map<std::pair<std::string, std::string>, std::vector<Record>> columns_;
+  std::map<TableName, std::vector<Record>> columns_;
+  std::map<TableName, std::map<std::string, std::vector<Record>>> keys_;
   std::string bytes_;
   AnyWriter out_{bytes_};
 };

@@ -297,6 +297,8 @@ class Metadata(Case):
         self.assertEqual([(column["column_name"], column["ordinal_position"], column["xdbc_type_name"],
                            column["xdbc_nullable"]) for column in stock["table_columns"]],
                          [("units", 2, "integer", 0), ("weight", 3, "numeric", 1)])
+        self.assertEqual([(key["constraint_type"], key["constraint_column_names"])
+                          for key in stock["table_constraints"]], [("PRIMARY KEY", ["sku"])])
 
     def test_each_listed_table_has_a_schema(self) -> None:
         for schema, tables in self.schemas().items():
