@@ -16,7 +16,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import comunica
-from harness.paths import WEFT
+from harness.paths import NODE, WEFT
 from sparql_lab import (ENDPOINTS, FOLDER, TIME_OUT, VIRTUOSO, Outcome, lab, measure, print_header, print_problems,
                         print_row, query_file, row_cap, run_weft)
 
@@ -109,7 +109,7 @@ def main() -> None:
         parser.error("--runs and --max-rows must be at least 1")
     if not arguments.weft.is_file():
         parser.error(f"there is no program {arguments.weft}")
-    if has_peer and not (comunica.NODE.exists() and comunica.PACKAGE.exists()):
+    if has_peer and not (NODE.exists() and comunica.PACKAGE.exists()):
         parser.error("Comunica runs on a Node from conda-forge: install micromamba and use ./dev, or give --no-peer")
 
     names = [f"q{number:02}" for number in arguments.queries]

@@ -16,8 +16,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 T = TypeVar("T")
 
-CHROMIUM = shutil.which("chromium")
-DRIVER = shutil.which("chromedriver")
+CHROMIUM = shutil.which("chromium") or ""
+DRIVER = shutil.which("chromedriver") or ""
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -98,8 +98,7 @@ class Console:
 def browser(downloads: Path) -> Iterator[Console]:
     options = webdriver.ChromeOptions()
     options.binary_location = CHROMIUM
-    for flag in [*FLAGS, *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
+    options.arguments.extend([*FLAGS, *["--no-sandbox"] * (os.geteuid() == 0)])
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     options.set_capability("goog:loggingPrefs", {"browser": "WARNING", "performance": "ALL"})
     with webdriver.Chrome(service=Service(DRIVER), options=options) as driver:

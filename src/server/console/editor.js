@@ -21,6 +21,7 @@ export class Editor {
     this.#catalog = catalog;
     this.#view = CodeMirror(place, {
       lineNumbers: true,
+      lineWrapping: true,
       matchBrackets: true,
       screenReaderLabel: 'Query',
       extraKeys: {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "server/http/request.hpp"
 
 namespace weft::server::http {
