@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy"
 
 
 def fingerprint(unit: dict[str, str], settings: bytes) -> str:
