@@ -19,7 +19,7 @@ from harness.api import constant
 from harness.paths import ROOT, WEFT
 from harness.process import attach, run
 from harness.serving import HOST, Served, await_running, certificate, eventually, serve
-from harness.sparql.web import serving
+from harness.sparql.web import refusal, serving
 
 ENDLESS = "SELECT count(*) FROM generate_series(1, 1000000) a, generate_series(1, 1000000) b WHERE a + b < 0"
 WIDE = "SELECT n, repeat('x', 1000) FROM generate_series(1, 1000000) n"
@@ -395,6 +395,25 @@ def test_one_line_for_each_query(loopback_only: None) -> None:
             ("ok", 1), ("ok", 3), ("ok", 1), ("ok", 1000), ("syntax", 0), ("forbidden", 0)]
         assert lines[0]["query"] == "SELECT 1" and lines[0]["user"] == "reader" and lines[0]["client"].startswith(HOST)
         assert SECRET not in served.log_file.read_text()
+
+
+def test_keys_of_the_operator_stay_hidden(tmp_path: Path, loopback_only: None) -> None:
+    with serving(lambda request: refusal(400, f"no {request.target}")) as site:
+        view = f"SELECT * FROM read_json('{site.url}?key=s3kr3t')"
+        (tmp_path / "catalog.toml").write_text(f'[views]\nitems = "{view}"\n')
+        with serve(f"--catalog={tmp_path}/catalog.toml", f"--attach=member=sparql+{site.url}?apikey=s3kr3t") as served:
+            replies = [served.post("SELECT * FROM items"), served.post("SELECT * { ?s ?p ?o }", lang="sparql"),
+                       served.post("SELECT definition FROM pg_views WHERE viewname = 'items'"),
+                       served.post('connection c from jdbc { url: "x", password: "s3kr3t" }; c.t', lang="algebra")]
+            assert all("key=***" in text for _, text in replies[:3])
+            assert "s3kr3t" not in str(replies) + served.log_file.read_text()
+
+
+def test_many_addresses_in_one_word() -> None:
+    """Hiding their passwords for the log must not take time in the square of their number."""
+    with serve() as served, served.connect() as connection:
+        text = "a://b:c," * 500_000
+        assert connection.execute(f"SELECT length('{text}')".encode()).fetchall() == [(len(text),)]
 
 
 def test_server_outlives_its_log() -> None:

@@ -88,7 +88,7 @@ def test_foreign_origins(served: Served, origin: str) -> None:
     logged = len(served.log())
     for answer in [query(served, "SELECT 1", Origin=origin), call(served, ONE, method="OPTIONS", Origin=origin)]:
         assert answer.refusal == (403, "forbidden") and "Access-Control-Allow-Origin" not in answer.headers
-    assert len(served.log()) == logged
+    assert [(line["status"], line["query"]) for line in served.log()[logged:]] == [("forbidden", "")] * 2
 
 
 def test_own_and_allowed_origins(served: Served) -> None:
@@ -187,7 +187,7 @@ def test_the_client_timeout() -> None:
                         trickling.sendall(b"a")
                         time.sleep(0.02)
         with sending(server, post_of(ENDLESS_ROWS)) as deaf:
-            eventually(lambda: [line["status"] for line in server.log()] == ["output-closed"])
+            eventually(lambda: [line["status"] for line in server.log() if line["query"]] == ["output-closed"])
             assert not read_to_end(deaf).endswith(b"\r\n0\r\n\r\n")
 
 

@@ -56,6 +56,10 @@ def test_a_result_is_what_the_command_prints(served: Served, language: str, text
         assert (answer.text(), answer.type) == (printed, media_type)
 
 
+def test_no_acceptable_format(served: Served) -> None:
+    assert query(served, SQL, Accept="text/html").status == 406
+
+
 def test_parquet(served: Served, tmp_path: Path) -> None:
     (tmp_path / "r.parquet").write_bytes(query(served, SQL, {"format": "parquet"}).body)
     assert weft("SELECT * FROM 'r.parquet'", cwd=tmp_path).rows() == weft(SQL, *SOURCES).rows()
@@ -131,7 +135,7 @@ def test_an_error_has_its_place(served: Served, language: str, text: str, code: 
     ("/query", f"SELECT * FROM '{EXAMPLES}/sales.csv'", 403, "forbidden"),
     ("/query?stats=x.json", "SELECT 1", 403, "forbidden"),
     ("/query?memory_limit=1000000GB", "SELECT 1", 403, "forbidden"),
-    ("/query?colour=red", "SELECT 1", 400, "usage"),
+    ("/query?colour=red", "SELECT 1", 400, "invalid-value"),
     ("/query?format=pdf", "SELECT 1", 400, "usage"),
     ("/query?query=SELECT+2", "SELECT 1", 400, "usage"),
     ("/query?query=SELECT+%27%ff%27", None, 400, "usage"),

@@ -167,23 +167,28 @@ std::string printable(std::string_view text) {
 }
 
 std::string without_passwords(std::string_view text) {
-  std::string safe(text);
-  const auto word_end = [&](size_t from, const char* ends) {
-    return std::min(safe.find_first_of(ends, from), safe.size());
+  std::string safe;
+  // Hides from `first` to `end`, and goes on from there.
+  const auto hide = [&](size_t first, size_t end) {
+    safe.append(text.substr(0, first)) += "***";
+    text.remove_prefix(std::min(end, text.size()));
   };
-  for (size_t url = safe.find("://"); url != std::string::npos; url = safe.find("://", url + 1)) {
-    const size_t colon = safe.find(':', url + 1);
-    const size_t at = safe.rfind('@', word_end(url, " \n"));
-    if (at != std::string::npos && colon < at) safe.replace(colon + 1, at - colon - 1, "***");
+  for (size_t url = text.find("://"); url != std::string::npos;) {
+    const std::string_view word = text.substr(url, text.find_first_of(" \n", url) - url);
+    const size_t colon = word.find(':', 1);
+    const size_t at = word.rfind('@');
+    const bool has_password = at != std::string::npos && colon < at;
+    if (has_password) hide(url + colon + 1, url + at);
+    url = text.find("://", has_password ? word.size() - at : url + word.size());
   }
   for (const std::string_view option : {"password=", "pwd=", "token="}) {
+    const std::string whole = std::exchange(safe, {}).append(text);
     const auto is_same = [](char a, char b) { return to_lower(a) == b; };
-    for (size_t value = 0; value < safe.size();) {
-      const auto found = std::ranges::search(std::string_view(safe).substr(value), option, is_same);
-      if (found.empty()) break;
-      value = static_cast<size_t>(found.end() - safe.data());
-      safe.replace(value, word_end(value, safe[value] == '{' ? "\n" : "&; \n") - value, "***");
+    for (text = whole; const auto found = std::ranges::search(text, option, is_same);) {
+      const auto value = static_cast<size_t>(found.end() - text.begin());
+      hide(value, text.find_first_of(text.substr(value).starts_with('{') ? "\n" : "&; \n", value));
     }
+    safe += std::exchange(text, {});
   }
   return safe;
 }

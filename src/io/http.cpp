@@ -249,10 +249,15 @@ std::string shown_address(std::string_view url) {
 
 std::vector<std::string> secrets_in_query(std::string_view url) {
   constexpr size_t kShortest = 8;
+  constexpr size_t kShortestNamed = 4;
+  constexpr std::array kSecretNames = {"auth", "key", "pass", "secret", "sig", "token"};
   std::vector<std::string> secrets;
   for (const std::string_view parameter : split(url.substr(std::min(url.find('?'), url.size())), "&")) {
     const std::string_view value = parameter.substr(parameter.find('=') + 1);
-    if (value.size() >= kShortest) secrets.push_back(percent_decoded(value));
+    const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
+    const bool is_named_so =
+        std::ranges::any_of(kSecretNames, [&](const char* part) { return name.find(part) != std::string::npos; });
+    if (value.size() >= (is_named_so ? kShortestNamed : kShortest)) secrets.push_back(percent_decoded(value));
   }
   return secrets;
 }

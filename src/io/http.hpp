@@ -28,7 +28,7 @@ struct Url {
 
 /// For plans and messages: without the user, the password and the query string, which may all be secret.
 std::string shown_address(std::string_view url);
-/// The values in its query string that are long enough to be keys.
+/// The values in its query string that are long enough to be keys, or are named like them.
 std::vector<std::string> secrets_in_query(std::string_view url);
 /// The address with more parameters, which are already encoded.
 std::string with_parameters(std::string_view url, std::string_view parameters);

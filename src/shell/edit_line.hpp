@@ -43,7 +43,7 @@ class EditLine {
 
   // For actions:
   Line line() const;
-  void set_line(const Line& line);
+  void set_line(const Line& wanted);
   void insert(const std::string& text);
   /// Takes this key next.
   void press(char32_t key);

@@ -25,7 +25,7 @@ void put_numeric(const Numeric& value, std::string& out) {
   constexpr auto kSigns = std::to_array<uint16_t>({0xF000, 0, 0xD000, 0xC000});  // by `Numeric::Kind`
   put(static_cast<uint16_t>(count - std::min(zeros, count)), out);
   put(static_cast<int16_t>(count == 0 ? 0 : static_cast<int>(count) - 1 - ((value.scale + 3) / 4)), out);
-  put<uint16_t>(value.digits < 0 ? 0x4000 : kSigns[static_cast<size_t>(static_cast<int>(value.kind) + 1)], out);
+  put<uint16_t>(value.digits < 0 ? 0x4000 : kSigns[static_cast<size_t>(static_cast<ptrdiff_t>(value.kind) + 1)], out);
   constexpr uint16_t kScaleOfInfinity = 32;  // which means nothing, but is what PostgreSQL sends
   put(value.is_finite() || value.kind == Numeric::Kind::NaN ? static_cast<uint16_t>(value.scale) : kScaleOfInfinity,
       out);

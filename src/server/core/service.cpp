@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/digest.hpp"
+#include "frontend/algebra/tokens.hpp"
 #include "types/calendar_text.hpp"
 #include "types/json.hpp"
 
@@ -96,7 +97,10 @@ void Service::record(const Caller& caller, std::string_view query, const Error* 
   format_iso_timestamp(current_timestamp(), true, line);
   line += '"';
   const auto add = [&](std::string_view key, std::string_view text) {
-    const std::string safe = with_stars_in_urls(without_passwords(origin_.placeholders().hidden(text)));
+    // A secret that is cut is not recognized, so this leaves far more than is shown.
+    const std::string start = abbreviate(text, 32 * kLongestText);
+    const std::string safe =
+        with_stars_in_urls(without_passwords(algebra::without_secrets(origin_.placeholders().hidden(start))));
     format_json_string(abbreviate(safe, kLongestText), line += fmt::format(",\"{}\":", key));
   };
   add("protocol", name_of(caller.protocol));

@@ -31,6 +31,11 @@ bool serve_request(Service& service, Visitor& visitor) {
   Request request;
   RequestReader reader(request, socket, service.closing(), service.options().max_message);
   Reply reply(socket, request, service);
+  Exchange exchange{service, socket, request, reply, {Protocol::Http, visitor.address}};
+  const auto refuse = [&](const Rejection& failure) {
+    if (!exchange.is_logged && failure.status != 404) service.refuse(exchange.caller, "", failure);
+    reply.fail(failure);
+  };
   try {
     reader.read_head();
     if (!visitor.seat) {
@@ -38,14 +43,13 @@ bool serve_request(Service& service, Visitor& visitor) {
       reply.add_header("Retry-After", "1");
       throw Rejection(503, Error(ErrorKind::LimitExceeded, "the server has as many clients as --max-clients allows"));
     }
-    Exchange exchange{service, socket, request, reply, {Protocol::Http, visitor.address}};
     answer(exchange, reader);
   } catch (const Rejection& failure) {
-    reply.fail(failure);
+    refuse(failure);
   } catch (const Error& failure) {
-    reply.fail(Rejection(failure));
+    refuse(Rejection(failure));
   } catch (const std::exception& failure) {
-    reply.fail({500, Error(ErrorKind::Assertion, failure.what())});
+    refuse({500, Error(ErrorKind::Assertion, failure.what())});
   }
   if (!reply.keeps_alive() && !reply.needs_reset()) socket.close(service.closing(), kGrace);
   return reply.keeps_alive();

@@ -81,6 +81,7 @@ Outcome Exchange::run(std::string_view script, Prepare prepare) {
       outcome = session.run(script, receiver, cancel);
       return outcome.rows;
     };
+    is_logged = true;
     try {
       service.run(caller, script, cancel, work);
     } catch (const Rejection&) {

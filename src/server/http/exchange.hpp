@@ -15,6 +15,7 @@ struct Exchange {
   const Request& request;
   Reply& reply;
   Caller caller;
+  bool is_logged = false;
 
   /// Such as `http://localhost:8484`.
   std::string own_origin() const;

@@ -62,9 +62,9 @@ void QueryRequest::apply_to(Session& session) {
 
 void answer_query(Exchange& exchange) {
   QueryRequest query(exchange.request);
+  std::optional<std::string> format = query.fields().take("format");
+  if (!format) format = negotiate(exchange.request.header("accept"), all_media()).format_name;
   exchange.run(query.script(), [&](Session& session, Receiver& receiver) {
-    std::optional<std::string> format = query.fields().take("format");
-    if (!format) format = negotiate(exchange.request.header("accept"), all_media()).format_name;
     session.settings().override_with("format", format);
     query.apply_to(session);
     receiver.make_writer = [&reply = exchange.reply, &session](const Command& command, const Schema&) {

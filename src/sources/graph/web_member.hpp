@@ -19,7 +19,9 @@ class WebMember : public Member {
   WebMember(std::string name, const SourceProfile& profile, WebAddress address, MemberOptions options)
       : Member(name, profile, std::move(options)),
         address_(std::move(address)),
-        client_{std::move(name), address_.credentials} {}
+        client_{
+            .source = std::move(name), .credentials = address_.credentials, .secrets = secrets_in_query(address_.url)} {
+  }
 
   std::string identity() const final { return address_.credentials.user + ' ' + address_.url; }
   void set_limits(const SourceLimits& limits) final { client_.limits = limits; }

@@ -149,7 +149,8 @@ std::string index_definition(Snapshot& snapshot, Object key, bool is_short) {
 }
 
 std::string view_statement(const LocalObject& view) {
-  return view.is_sessions_own() && !view.is_trusted ? view.definition : without_passwords(view.definition);
+  return view.is_sessions_own() && !view.is_trusted ? view.definition
+                                                    : with_stars_in_urls(without_passwords(view.definition));
 }
 
 /// What follows the first AS that is no part of a name or a comment.
