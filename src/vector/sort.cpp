@@ -1,19 +1,23 @@
 #include "vector/sort.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <numeric>
+#include <ranges>
+#include <utility>
 
 #include "vector/compare.hpp"
 
 // Rows are sorted by one 64-bit word of their key at a time, most significant first. Each run of ties is then sorted
-// by its next word: more of a string, or the next column. So comparisons are of integers that lie side by side.
+// by its next word: more of a string, or the next column. So what is sorted are integers that lie side by side, and
+// that is done in place, by their leading bits first.
 namespace weft {
 namespace {
 
 struct Entry {
   uint64_t word;
   Row row;
-  friend bool operator<(const Entry& a, const Entry& b) { return a.word != b.word ? a.word < b.word : a.row < b.row; }
 };
 using Entries = std::span<Entry>;
 
@@ -21,6 +25,7 @@ constexpr uint64_t kSignBit = uint64_t{1} << 63U;
 constexpr size_t kBytesPerWord = 7;       // of a string; the eighth says how many there are, or that more follow
 constexpr size_t kDeepestWord = 32;       // strings that tie for longer are compared whole
 constexpr size_t kFewEntries = 8;         // compared directly
+constexpr size_t kFewWords = 32;          // not worth putting in buckets
 constexpr size_t kManyEntries = 1 << 15;  // worth sharing among threads
 
 uint64_t word_of(bool value, size_t) { return value ? 1 : 0; }
@@ -43,6 +48,48 @@ uint64_t word_of(const StringRef& value, size_t index) {
   return __builtin_bswap64(bytes) | std::min(rest.size(), kBytesPerWord + 1);
 }
 
+/// Entries in the order of the leading bits in which their words differ.
+class Buckets {
+ public:
+  Buckets(Entries entries, uint64_t least, uint64_t most) : entries_(entries), least_(least) {
+    const auto bits = std::min<uint64_t>(kMostBits, std::bit_width(entries.size() / 2));
+    shift_ = std::max<uint64_t>(std::bit_width(most - least), bits) - bits;
+    count_ = bucket_of({most}) + 1;
+    for (const Entry& entry : entries) ++starts_[bucket_of(entry) + 1];
+    std::partial_sum(starts_.begin(), starts_.begin() + count_ + 1, starts_.begin());
+    distribute();
+  }
+
+  size_t size() const { return count_; }
+  Entries operator[](size_t i) const { return entries_.subspan(starts_[i], starts_[i + 1] - starts_[i]); }
+
+ private:
+  static constexpr uint64_t kMostBits = 8;
+  using Places = std::array<Row, (1U << kMostBits) + 1>;
+
+  size_t bucket_of(const Entry& entry) const { return (entry.word - least_) >> shift_; }
+
+  /// Each swap puts one entry in its place. The one that comes back waits for the next pass, so that no swap depends on
+  /// the last, as in Skarupke's variant of the American flag sort.
+  void distribute() {
+    Places unfilled = starts_;
+    for (bool is_done = false; !std::exchange(is_done, true);) {
+      for (size_t bucket = 0; bucket < count_; ++bucket) {
+        const Row end = starts_[bucket + 1];
+        for (Row place = unfilled[bucket]; place < end; ++place)
+          std::swap(entries_[place], entries_[unfilled[bucket_of(entries_[place])]++]);
+        is_done &= unfilled[bucket] == end;
+      }
+    }
+  }
+
+  Entries entries_;
+  uint64_t least_;
+  uint64_t shift_;
+  size_t count_;
+  Places starts_{};
+};
+
 /// Entries that tie on every key before `key`, and on the words of that key before `word`.
 struct Run {
   Entries entries;
@@ -57,20 +104,17 @@ class Sorter {
   void sort(Run run, Scheduler* scheduler) const {
     if (run.entries.size() < 2) return;
     cancel_.check();
-    if (run.entries.size() < kManyEntries) scheduler = nullptr;
-    if (run.key == keys_.size()) return std::ranges::sort(run.entries, {}, &Entry::row), void();
     if (run.entries.size() <= kFewEntries || !has_word(run)) return sort_by_comparing(run);
-    if (run.word == 0) sort({set_nulls_aside(run), run.key + 1}, scheduler);
+    if (run.word == 0 && run.key < keys_.size()) sort({set_nulls_aside(run), run.key + 1}, scheduler);
     load_words(run);
-    if (scheduler) return sort_in_parallel(run, *scheduler);
-    if (!std::is_sorted(run.entries.begin(), run.entries.end())) std::sort(run.entries.begin(), run.entries.end());
-    for_each_tie(run, [&](Run tie) { sort(tie, nullptr); });
+    sort_by_words(run, scheduler);
   }
 
  private:
   Physical physical(const Run& run) const { return keys_[run.key].column->type().physical(); }
 
   bool has_word(const Run& run) const {
+    if (run.key == keys_.size()) return true;
     if (keys_[run.key].column->type().is_nested()) return false;
     return run.word < (physical(run) == Physical::Numeric ? 1 : kDeepestWord);
   }
@@ -108,7 +152,12 @@ class Sorter {
     return order.nulls_first ? front : back;
   }
 
+  /// After the last key comes the number of the row.
   void load_words(const Run& run) const {
+    if (run.key == keys_.size()) {
+      for (Entry& entry : run.entries) entry.word = entry.row;
+      return;
+    }
     const SortColumn& key = keys_[run.key];
     const uint64_t flip = key.order.descending ? ~uint64_t{0} : 0;
     visit_physical(physical(run), [&]<class T>() {
@@ -119,51 +168,35 @@ class Sorter {
     });
   }
 
-  void for_each_tie(const Run& run, FunctionRef<void(Run)> visit) const {
-    for (auto first = run.entries.begin(); first != run.entries.end();) {
-      const auto last = std::find_if(first, run.entries.end(), [&](const Entry& e) { return e.word != first->word; });
-      if (last - first > 1) {
-        const Entries tie(first, last);
-        if (has_more_after(run, *first)) {
-          visit({tie, run.key, run.word + 1});
-        } else if (run.key + 1 < keys_.size()) {
-          visit({tie, run.key + 1});
-        }
-      }
+  void sort_by_words(const Run& run, Scheduler* scheduler) const {
+    const Entries entries = run.entries;
+    if (entries.size() <= kFewWords) return sort_few_by_words(run);
+    cancel_.check();
+    const auto [least, most] = std::ranges::minmax(entries | std::views::transform(&Entry::word));
+    if (least == most) return break_tie(run, scheduler);
+    const Buckets buckets(entries, least, most);
+    const auto sort_bucket = [&](size_t i, Scheduler* own) { sort_by_words({buckets[i], run.key, run.word}, own); };
+    if (!scheduler || entries.size() < kManyEntries) {
+      for (size_t i = 0; i < buckets.size(); ++i) sort_bucket(i, nullptr);
+    } else {
+      scheduler->for_each(buckets.size(), [&](size_t i) { sort_bucket(i, scheduler); });
+    }
+  }
+
+  void sort_few_by_words(const Run& run) const {
+    const Entries entries = run.entries;
+    if (entries.size() < 2) return;
+    std::ranges::sort(entries, {}, &Entry::word);
+    for (auto first = entries.begin(); first != entries.end();) {
+      const auto last = std::find_if(first, entries.end(), [&](const Entry& e) { return e.word != first->word; });
+      if (last - first > 1) break_tie({{first, last}, run.key, run.word}, nullptr);
       first = last;
     }
   }
 
-  /// Halves the entries around their median until each thread has a few pieces, and sorts those side by side.
-  void sort_in_parallel(const Run& run, Scheduler& scheduler) const {
-    std::vector<Entries> pieces = {run.entries};
-    constexpr size_t kLargestPiece = 1 << 20;  // sorted in a tenth of a second, so that a cancel is soon noticed
-    while (pieces.size() < 2 * scheduler.threads() || pieces[0].size() > kLargestPiece) {
-      cancel_.check();
-      std::vector<Entries> halves(2 * pieces.size());
-      scheduler.for_each(pieces.size(), [&](size_t i) {
-        const Entries piece = pieces[i];
-        halves[2 * i] = piece.first(piece.size() / 2);
-        halves[(2 * i) + 1] = piece.subspan(piece.size() / 2);
-        std::nth_element(piece.begin(), halves[(2 * i) + 1].begin(), piece.end());
-      });
-      pieces = std::move(halves);
-    }
-    scheduler.for_each(pieces.size(), [&](size_t i) {
-      cancel_.check();
-      std::sort(pieces[i].begin(), pieces[i].end());
-    });
-
-    std::vector<Run> small;
-    for_each_tie(run, [&](Run tie) {
-      if (tie.entries.size() < kManyEntries) return small.push_back(tie);
-      sort(tie, &scheduler);
-    });
-    constexpr size_t kShares = 256;
-    scheduler.for_each(kShares, [&](size_t share) {
-      for (size_t i = small.size() * share / kShares; i < small.size() * (share + 1) / kShares; ++i)
-        sort(small[i], nullptr);
-    });
+  void break_tie(const Run& run, Scheduler* scheduler) const {
+    const bool has_more = has_more_after(run, run.entries[0]);
+    sort(has_more ? Run{run.entries, run.key, run.word + 1} : Run{run.entries, run.key + 1}, scheduler);
   }
 
   std::span<const SortColumn> keys_;
