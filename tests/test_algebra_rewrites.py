@@ -64,6 +64,17 @@ RULES = [
     ("AGG-001", "γ kind, SUM(total) → total (γ kind, SUM(size) → total (A))"),
     ("NEST-001", "μ sizes (γ kind, COLLECT(size) → sizes (A))"),
     ("GEN-001", "σ n < 4 (Naturals)"),
+    ("WINDOW-001", 'σ kind = "x" (WINDOW RANK() SORT size PER kind AS r (A))'),
+    ("TOPK-001", 'σ kind = "x" (TOP 1 size PER kind (A))'),
+    ("SESSION-001", 'σ kind = "x" (SESSIONIZE id GAP 1 PER kind AS s (A))'),
+    ("DOWNSAMPLE-001", "σ id = 1 (DOWNSAMPLE t BY '1h' USING COUNT PER id "
+                       "(π id, TIMESTAMP '2031-01-01T00:00:00Z' → t (A)))"),
+    ("OPTIMIZE-001", 'σ kind = "x" (OPTIMIZE MAXIMIZE SUM(size) SUBJECT TO SUM(id) <= 1 PER kind (A))'),
+    ("CLOSURE-001", "σ id = 1 (CLOSURE id, size (A))"),
+    ("PATH-001", "σ size = 10 (PATH id, size HOPS 2 AS d (A))"),
+    ("TRACE-001", "σ n = 1 (TRACE n, m VIA w MINIMIZE AS p (π n, n + 1 → m, 2 → w (Digits)))"),
+    ("FIX-001", 'σ kind = "x" (FIX R (A, π id + 1, kind, size (σ id < 3 (R))))'),
+    ("FIX-002", "B ⨝ id = n (CLOSURE n, m (π n, n + 1 → m (Digits)))"),
 ]
 
 ENDED = [

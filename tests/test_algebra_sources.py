@@ -9,7 +9,8 @@ from typing import Any
 import pytest
 
 from harness import mariadb, mongodb, postgres
-from harness.process import Run, attach, explained, weft
+from harness.algebra import algebra
+from harness.process import attach, explained, weft
 from harness.sparql.web import Reply, Request, serving
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -19,10 +20,6 @@ PETS = """CREATE TABLE vets (id integer PRIMARY KEY, town varchar(20));
           INSERT INTO vets VALUES (1, 'Lund'), (2, 'Oslo');
           INSERT INTO pets VALUES (1, 1, '2030-01-02T10:00:00+02:00', 4.50, 1),
                                    (2, 1, NULL, 10, 0), (3, NULL, NULL, NULL, NULL)"""
-
-
-def algebra(script: str, *options: str | Path) -> Run:
-    return weft(script, "--lang=algebra", *options)
 
 
 def requests_in(node: Any) -> list[str]:

@@ -83,6 +83,10 @@ RULES = {
     "LIM-005": "SELECT id, sku FROM stores LEFT JOIN sales ON id = store ORDER BY id DESC LIMIT 1",
     "JOIN-ORDER": "SELECT name, city FROM products p, stores, sales s WHERE s.sku = p.sku AND store = id",
     "MERGE-REQ": "SELECT id FROM stores WHERE city = 'Oslo'",
+    "FIX-001": "WITH RECURSIVE r (id, n) AS (SELECT id, 1 FROM stores UNION SELECT id, n + 1 FROM r WHERE n < 3) "
+               "SELECT * FROM r WHERE id = 2",
+    "SUBQ-007": "SELECT id, s.day FROM stores, LATERAL "
+                "(SELECT day FROM sales WHERE store = id AND day > opened ORDER BY day LIMIT 1) s",
     "PLAN-COST": "SELECT id FROM stores WHERE id IN (SELECT s.store FROM sales s, sales t, sales v)",
 }
 
@@ -103,7 +107,8 @@ def test_manual_lists_the_rules() -> None:
     defined = re.findall(r'"([A-Z]+-\w+)"', (ROOT / "src/optimizer/rules.hpp").read_text())
     documented = re.findall(r"^\| `([A-Z]+-\w+)`", (ROOT / "docs/plans.md").read_text(), re.MULTILINE)
     # Those that need the algebra or a server are in test_algebra_rewrites, test_federation and test_shard_plans.
-    elsewhere = ["GEN-001", "LIM-006", "PASS-KEYS", *(f"SHARD-00{number}" for number in range(1, 6))]
+    elsewhere = ["GEN-001", "LIM-006", "PASS-KEYS", *(f"SHARD-00{number}" for number in range(1, 6)), "SESSION-001",
+                 "DOWNSAMPLE-001", "OPTIMIZE-001", "CLOSURE-001", "PATH-001", "TRACE-001", "FIX-002"]
     assert documented == defined and set(defined) == {*RULES, *elsewhere}
 
 

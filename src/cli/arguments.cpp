@@ -215,7 +215,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   toggle("--no-pushdown", "pushdown", "false", "Ask sources only for plain scans");
   toggle("--no-optimize", "optimize", "false", "Apply no optional rewrite");
   app.add_option("--disable-rule", disabled, "Do not apply this rewrite")->type_name("CODE")->allow_extra_args(false);
-  setting("join-method", "METHOD", "hash, merge or nested-loop, for every join that can use it");
+  setting("join-method", "METHOD", "hash, merge, nested-loop or sweep, for every join that can use it");
   setting("batch-rows", "N", "Rows that move through an operator at a time");
 
   group("Limits");

@@ -59,18 +59,24 @@ algebra::Context AlgebraSession::context(const algebra::Library& library, const 
     open_sql_views_.push_back(name);
     return occasion.bind_sql("SELECT * FROM " + quote(name, '"'), factory);
   };
-  return {library,       connections_,         catalog_, make, occasion.cancel, parameters_, occasion.now,
-          bind_sql_view, occasion.attempt.warn};
+  return {library,       connections_,          catalog_, make, occasion.cancel, parameters_, occasion.now,
+          bind_sql_view, occasion.attempt.warn, events_};
 }
 
-sql::AlgebraCatalog AlgebraSession::catalog_for_sql(const Occasion& occasion) {
+sql::AlgebraCatalog AlgebraSession::catalog_for_sql(algebra::Library& library, const Occasion& occasion) {
   const auto bind = [this, &occasion](TablePath path, bool lists_all, PlanFactory& make) -> std::optional<BoundTable> {
     if (!algebra::declares(library_, path)) return std::nullopt;
     BoundTable table = algebra::bind_declared(path, context(library_, occasion, make));
     if (table.document && lists_all) add_all_columns(table, occasion.attempt, make);
     return table;
   };
-  return {[this](TablePath path) { return algebra::declares(library_, path); }, bind};
+  const auto bind_text = [this, &library, &occasion](std::string_view text, PlanFactory& make) {
+    const algebra::File& script = library.add_script("algebra", std::string(text), catalog_.access());
+    BoundTable table = algebra::bind_as_table(script, context(library, occasion, make));
+    if (table.document) add_all_columns(table, occasion.attempt, make);
+    return table.query;
+  };
+  return {[this](TablePath path) { return algebra::declares(library_, path); }, bind, bind_text};
 }
 
 }  // namespace weft

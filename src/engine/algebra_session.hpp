@@ -28,8 +28,10 @@ class AlgebraSession {
   void set_parameter(std::string name, std::string value) { parameters_[std::move(name)] = std::move(value); }
 
   algebra::Context context(const algebra::Library& library, const Occasion& occasion, PlanFactory& make);
-  /// The occasion must outlive it.
-  sql::AlgebraCatalog catalog_for_sql(const Occasion& occasion);
+  /// Both must outlive it. The texts within the SQL go into the library, so that errors find their places.
+  sql::AlgebraCatalog catalog_for_sql(algebra::Library& library, const Occasion& occasion);
+  /// For the next script to read.
+  void set_events(std::vector<algebra::Event> events) { events_ = std::move(events); }
 
  private:
   Catalog& catalog_;
@@ -37,6 +39,7 @@ class AlgebraSession {
   algebra::Connections connections_;
   std::map<std::string, std::string> parameters_;
   std::vector<std::string> open_sql_views_;
+  std::vector<algebra::Event> events_;
 };
 
 }  // namespace weft

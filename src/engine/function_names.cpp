@@ -12,10 +12,10 @@ namespace {
 // What the binder makes of its own, or knows under another name.
 constexpr std::string_view kSqlForms = "age coalesce extract greatest least now nullif pg_typeof";
 constexpr std::string_view kTableFunctions =
-    "generate_series generate_subscripts json_array_elements json_array_elements_text json_each json_each_text "
+    "algebra generate_series generate_subscripts json_array_elements json_array_elements_text json_each json_each_text "
     "json_object_keys jsonb_array_elements jsonb_array_elements_text jsonb_each jsonb_each_text jsonb_object_keys "
-    "query read_csv read_json read_parquet read_xlsx regexp_matches regexp_split_to_table sparql string_to_table "
-    "unnest";
+    "query read_csv read_gedcom read_json read_log read_parquet read_xlsx regexp_matches regexp_split_to_table sparql "
+    "string_to_table unnest";
 
 }  // namespace
 

@@ -29,8 +29,9 @@ struct Receiver : Output {
 };
 
 struct Outcome {
-  uint64_t rows = 0;         // that the receiver got
-  uint64_t stored_rows = 0;  // in a table or a file
+  uint64_t rows = 0;                    // that the receiver got
+  uint64_t stored_rows = 0;             // in a table or a file
+  std::vector<std::string_view> rules;  // the codes of those that fired
 };
 
 }  // namespace weft

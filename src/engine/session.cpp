@@ -189,17 +189,24 @@ void Session::run_algebra(std::string_view text, std::string_view name, Run& run
   } catch (const Error& failure) {
     throw failure.from_analysis();
   }
+  std::vector<algebra::Event> events;
   for (const algebra::NamedQuery& query : algebra::chosen_queries(*script, settings.query)) {
-    run_one(run, [&](const Attempt& attempt) {
+    const int64_t start = current_timestamp();
+    const Outcome outcome = run_one(run, [&](const Attempt& attempt) {
       const AlgebraSession::Occasion occasion = occasion_of(attempt, run, now);
       algebra::Context context = algebra_.context(run.library, occasion, attempt.make);
       if (settings.check) context.reach = algebra::Reach::Undeclared;
       return algebra::bind_query(*script, query, settings.tags_queries, context);
     });
+    for (const std::string_view code : outcome.rules)
+      events.push_back({"OPTIMIZE", code, "the rule fired", query.name});
+    events.push_back(
+        {"EXECUTE", "ROWS", "the rows of the result", query.name, outcome.rows, current_timestamp() - start});
   }
+  if (!events.empty()) algebra_.set_events(std::move(events));
 }
 
-void Session::run_one(Run& run, FunctionRef<Command(const Attempt&)> bind) {
+Outcome Session::run_one(Run& run, FunctionRef<Command(const Attempt&)> bind) {
   const Settings& settings = settings_.current();
   prepare(run);
   const auto start = std::chrono::steady_clock::now();
@@ -223,13 +230,14 @@ void Session::run_one(Run& run, FunctionRef<Command(const Attempt&)> bind) {
   };
   SettingsDraft draft(settings_);
   const Scoped<SessionView*> seen(run.settings, &draft);
-  const Outcome outcome = run_statement(bind, {settings_, exec, watched, run.observed ? &*run.observed : nullptr,
-                                               *placeholders_, run.has_output, cluster_.get()});
+  Outcome outcome = run_statement(bind, {settings_, exec, watched, run.observed ? &*run.observed : nullptr,
+                                         *placeholders_, run.has_output, cluster_.get()});
   draft.commit();
   run.outcome.rows += outcome.rows;
   run.outcome.stored_rows += outcome.stored_rows;
   if (run.receiver.statement_done)
     run.receiver.statement_done(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return outcome;
 }
 
 int64_t Session::clock() const { return settings_.current().now.value_or(current_timestamp()); }
@@ -246,10 +254,10 @@ Command Session::bind_sql(const sql::Script& script, size_t statement, PlanFacto
   const auto bind_sparql = [&](std::string_view query, const Schema& declared, PlanFactory& factory) {
     return sparql::bind_as_table(query, declared, sparql_context(attempt, factory, run));
   };
-  return script.bind(statement,
-                     {catalog_, parameters_, make, run.cancel, bind_sparql, algebra_.catalog_for_sql(occasion),
-                      attempt.warn, !attempt.follows_wrong_guess, occasion.now, *run.settings,
-                      [this, &run](const std::string& view) { return columns_of_view(view, run.cancel); }});
+  return script.bind(
+      statement, {catalog_, parameters_, make, run.cancel, bind_sparql, algebra_.catalog_for_sql(run.library, occasion),
+                  attempt.warn, !attempt.follows_wrong_guess, occasion.now, *run.settings,
+                  [this, &run](const std::string& view) { return columns_of_view(view, run.cancel); }});
 }
 
 /// On a fork, since a statement is running on this session. Its failure must not end that statement.

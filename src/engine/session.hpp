@@ -70,7 +70,7 @@ class Session {
   void run_script(std::string_view text, std::string_view name, Run& run);
   void run_sql(const sql::Script& script, size_t statement, Run& run);
   void run_algebra(std::string_view text, std::string_view name, Run& run);
-  void run_one(Run& run, FunctionRef<Command(const Attempt&)> bind);
+  Outcome run_one(Run& run, FunctionRef<Command(const Attempt&)> bind);
 
   int64_t clock() const;
   AlgebraSession::Occasion occasion_of(const Attempt& attempt, Run& run, int64_t now);

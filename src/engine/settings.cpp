@@ -20,11 +20,11 @@ void set_time_zone(Settings& settings, Setting value) {
 }
 
 void set_join_method(Settings& settings, Setting value) {
-  constexpr auto kNames = std::to_array<std::string_view>({"auto", "hash", "merge", "nested-loop"});
+  constexpr auto kNames = std::to_array<std::string_view>({"auto", "hash", "merge", "nested-loop", "sweep"});
   constexpr auto kMethods = std::to_array<std::optional<JoinAlgorithm>>(
-      {std::nullopt, JoinAlgorithm::Hash, JoinAlgorithm::Merge, JoinAlgorithm::NestedLoop});
+      {std::nullopt, JoinAlgorithm::Hash, JoinAlgorithm::Merge, JoinAlgorithm::NestedLoop, JoinAlgorithm::Sweep});
   const auto* found = std::ranges::find(kNames, value.text());
-  if (found == kNames.end()) throw value.invalid("auto, hash, merge or nested-loop");
+  if (found == kNames.end()) throw value.invalid("auto, hash, merge, nested-loop or sweep");
   settings.join_method = kMethods[static_cast<size_t>(found - kNames.begin())];
 }
 

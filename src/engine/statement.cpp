@@ -147,7 +147,8 @@ class Statement {
   PhysicalNode plan_of(Query& query, Rewriter rewriter) {
     query = optimize(query, rewriter);
     inspect_tables(*query.plan);
-    return plan_query(query, {settings_.threads, settings_.join_method, settings_.batch_rows}, rewriter);
+    return plan_query(
+        query, {settings_.threads, settings_.join_method, settings_.batch_rows, SolverCatalog::installed()}, rewriter);
   }
 
   Batch evaluate(Query query, PlanFactory& make) {
@@ -174,6 +175,7 @@ class Statement {
     const PhysicalNode plan = plan_of(query, rewriter);
     const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;
     context_.exec.meter->expect(plan);
+    outcome_.rules = rules.fired();
 
     const bool runs = !command.explain || command.explain->analyze;
     std::optional<Profile> profile;

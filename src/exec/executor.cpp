@@ -71,14 +71,17 @@ class Executor {
     context_.cancel.check();
     if (node.is_exchange) return open(node.children[0]);
     switch (node.plan->kind) {
-      case PlanKind::Scan: break;
+      case PlanKind::Scan:
+      case PlanKind::Paths: break;
       case PlanKind::Fetch: return fetcher_.open(node);
       case PlanKind::Values: return open_values(node);
       case PlanKind::Filter: return open_filter(node);
       case PlanKind::Project: return open_project(node);
       case PlanKind::Join: return run_join(node, context_);
       case PlanKind::Aggregate: return run_aggregate(node, context_);
-      case PlanKind::Window: return run_window(node, context_);
+      case PlanKind::Window:
+        return node.plan->to<Window>().only_numbers_rows() ? run_numbering(node, context_) : run_window(node, context_);
+      case PlanKind::Procedure: return run_procedure(node, context_);
       case PlanKind::Sort: return run_sort(node, context_);
       case PlanKind::Limit: return run_limit(node, context_);
       case PlanKind::TopN: return run_top_n(node, context_);

@@ -1,5 +1,6 @@
 #include "exec/join_index.hpp"
 
+#include <array>
 #include <atomic>
 #include <bit>
 
@@ -37,6 +38,23 @@ JoinIndex::JoinIndex(std::vector<ColumnPtr> keys, size_t size, const Array<bool>
 Pairs JoinIndex::start_chains(std::span<const ColumnPtr> keys, size_t size) const {
   Pairs chains = bitmap_ ? look_up(*keys[0], size) : buckets_.empty() ? merge(keys, size) : look_up(keys, size);
   for (size_t i = 0; !is_unique() && i < chains.size(); ++i) __builtin_prefetch(&next_[chains.build[i]]);
+  return chains;
+}
+
+/// The chains are walked side by side, so that their waits for memory overlap.
+size_t JoinIndex::warm_chains(Rows first_links) const {
+  constexpr size_t kDepth = 16;
+  if (next_.size() <= kCachedLinks) return first_links.size();
+  std::array<Row, 64> links{};
+  const size_t chains = std::min(links.size(), first_links.size());
+  std::copy_n(first_links.begin(), chains, links.begin());
+  for (size_t depth = 0, open = chains; depth < kDepth && open > 0; ++depth) {
+    for (const Row link : std::span(links).first(std::exchange(open, 0))) {
+      links[open] = next_[link];
+      open += links[open] == kEnd ? 0U : 1U;
+    }
+    for (const Row link : std::span(links).first(open)) __builtin_prefetch(&next_[link]);
+  }
   return chains;
 }
 
@@ -117,8 +135,12 @@ bool JoinIndex::chain_by_rank(size_t size, const Array<bool>& skip) {
   if (bitmap.size() == size && std::is_sorted(values, values + size)) return true;
   starts_.resize(bitmap.size(), kEnd);
   if (bitmap.size() < range.count) next_.resize(size);
+  constexpr Row kLookAhead = 32;
+  const bool is_large = starts_.size() > kCachedLinks;
   widest([&] {
     for (auto row = static_cast<Row>(size); row-- > 0;) {
+      if (is_large && row >= kLookAhead && !column.is_null(row - kLookAhead))
+        __builtin_prefetch(&starts_[bitmap.rank(values[row - kLookAhead])]);
       if (column.is_null(row)) continue;
       const Row following = std::exchange(starts_[bitmap.rank(values[row])], row);
       if (!is_unique()) next_[row] = following;

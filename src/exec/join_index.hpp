@@ -65,10 +65,14 @@ class JoinIndex {
   /// The rows of a batch that may have a partner, each with the first link of its chain.
   Pairs start_chains(std::span<const ColumnPtr> keys, size_t size) const;
   Row next(Row row) const { return next_[row]; }
+  /// Brings the links of some first chains into the cache, for one who will follow each to its end. Says of how many.
+  size_t warm_chains(Rows first_links) const;
   /// Keeps the pairs from its chains whose keys are equal.
   void keep_equal(std::span<const ColumnPtr> keys, Pairs& pairs) const;
 
  private:
+  static constexpr size_t kCachedLinks = 1 << 17;
+
   /// A bucket's low half is its first row, and its high half the filter.
   static uint64_t filter_bits(uint64_t hash) {
     return (uint64_t{1} << (32 + (hash >> 16U & 31U))) | (uint64_t{1} << (32 + (hash >> 21U & 31U)));

@@ -68,7 +68,11 @@ class JoinPieces {
       return parts_by_hash(hash_keys(shape_->probe_keys(rows, count), rows.size), level, parts);
     };
     Scatter building(build.types(), parts, by_build_keys, shape_->context);
-    building.consume(build);
+    if (is_as_of()) {  // whose ties go by the order of the rows
+      for (size_t chunk = 0; chunk < build.chunks(); ++chunk) building.consume(0, build.read(chunk));
+    } else {
+      building.consume(build);
+    }
     std::vector<Spool> builds = building.finish();
     Scatter probing(probe_types_, parts, by_probe_keys, shape_->context);
     feed_probe(probing);
@@ -79,9 +83,12 @@ class JoinPieces {
     }
   }
 
-  /// Mostly the first slice is the whole piece.
+  bool is_as_of() const { return shape_->join.type == JoinType::AsOf; }
+
+  /// Mostly the first slice is the whole piece. It has to be, if a row's match is the best among all.
   Stream next_slice(Piece& piece) {
-    Spool slice = piece.build.part(piece.sliced_chunks, memory_allowance(), JoinTable::kBytesPerRow);
+    Spool slice =
+        piece.build.part(piece.sliced_chunks, is_as_of() ? SIZE_MAX : memory_allowance(), JoinTable::kBytesPerRow);
     piece.sliced_chunks += slice.chunks();
     Findings& findings = piece.findings;
     findings.is_final = piece.sliced_chunks == piece.build.chunks();
@@ -90,9 +97,10 @@ class JoinPieces {
     if (judges_probe_rows && !findings.is_final && !findings.of_row)
       findings.of_row = std::make_shared<Array<Findings::Finding>>(piece.probe.size(), Findings::None);
     piece.may_split = false;
-    Stream rows =
-        probe_table(std::make_shared<const JoinTable>(shape_, std::move(slice), JoinAlgorithm::Hash, findings),
-                    piece.probe.stream(findings.of_row != nullptr));
+    const JoinAlgorithm planned = shape_->method.algorithm;
+    const JoinAlgorithm algorithm = planned == JoinAlgorithm::Merge ? JoinAlgorithm::Hash : planned;
+    Stream rows = probe_table(std::make_shared<const JoinTable>(shape_, std::move(slice), algorithm, findings),
+                              piece.probe.stream(findings.of_row != nullptr));
     if (findings.is_final) pending_.pop_back();
     return rows;
   }

@@ -7,6 +7,43 @@
 namespace weft {
 namespace {
 
+/// The built rows that each row of a probing batch may match, as a chain from one to the next.
+class Candidates {
+ public:
+  /// By their keys in `index`, or by the table's search if that is null.
+  Candidates(const JoinTable& table, const JoinIndex* index, Batch& probe, std::span<const ColumnPtr> keys)
+      : index_(index),
+        search_(index ? nullptr : table.search_index()->search(probe, keys)),
+        keys_(keys),
+        size_(probe.size) {}
+
+  /// The rows that have any, each with its first.
+  Pairs first() {
+    if (index_) return index_->start_chains(keys_, size_);
+    Pairs chains = Pairs::with_room(size_);
+    size_t count = 0;
+    for (Row row = 0; row < size_; ++row) {
+      chains.set(count, row, search_->next(row));
+      count += chains.build[count] == Search::kEnd ? 0U : 1U;
+    }
+    chains.resize(count);
+    return chains;
+  }
+  Row next(Row probing, Row last) { return index_ ? index_->next(last) : search_->next(probing); }
+  bool has_only_first() const { return index_ && index_->is_unique(); }
+  void keep_equal(Pairs& pairs) const {
+    if (index_) index_->keep_equal(keys_, pairs);
+  }
+
+ private:
+  static_assert(Search::kEnd == JoinIndex::kEnd);
+
+  const JoinIndex* index_;
+  std::unique_ptr<Search> search_;
+  std::span<const ColumnPtr> keys_;
+  size_t size_;
+};
+
 /// Inner and outer joins: every matching pair, in the order of the probing rows.
 class PairStage final : public Stage {
  public:
@@ -15,7 +52,8 @@ class PairStage final : public Stage {
   void feed(Batch batch) override {
     probe_ = std::move(batch);
     keys_ = shape_.probe_keys(probe_, shape_.keys.size());
-    chains_ = table_->index().start_chains(keys_, probe_.size);
+    chains_ = candidates_.emplace(*table_, table_->index(), probe_, keys_).first();
+    warmed_ = table_->index() ? 0 : chains_.size();
     chain_ = 0;
     accounted_ = 0;
     has_more_ = true;
@@ -25,7 +63,7 @@ class PairStage final : public Stage {
     if (!has_more_) return std::nullopt;
     Pairs pairs = next_candidates();
     has_more_ = chain_ < chains_.size();
-    table_->index().keep_equal(keys_, pairs);
+    candidates_->keep_equal(pairs);
     table_->filter(probe_, shape_.method.residual, pairs);
     if (shape_.pads_build_rows()) {
       for (const Row row : pairs.build) table_->mark_matched(row);
@@ -36,15 +74,16 @@ class PairStage final : public Stage {
 
  private:
   Pairs next_candidates() {
-    const JoinIndex& index = table_->index();
-    if (index.is_unique()) return std::exchange(chains_, {});
+    Candidates& candidates = *candidates_;
+    if (candidates.has_only_first()) return std::exchange(chains_, {});
     const size_t most = shape_.context.batch_rows;
     Pairs pairs = Pairs::with_room(most);
     size_t count = 0;
     for (; count < most && chain_ < chains_.size(); ++count) {
+      if (chain_ == warmed_) warmed_ += table_->index()->warm_chains(Rows(chains_.build).subspan(chain_));
       Row& link = chains_.build[chain_];
       pairs.set(count, chains_.probe[chain_], link);
-      link = index.next(link);
+      link = candidates.next(chains_.probe[chain_], link);
       chain_ += link == JoinIndex::kEnd ? 1 : 0;
     }
     pairs.resize(count);
@@ -77,13 +116,15 @@ class PairStage final : public Stage {
   const JoinShape& shape_;
   Batch probe_;
   std::vector<ColumnPtr> keys_;
+  std::optional<Candidates> candidates_;
   Pairs chains_;
   size_t chain_ = 0;
+  size_t warmed_ = 0;
   size_t accounted_ = 0;  // the probing rows before this one have been output
   bool has_more_ = false;
 };
 
-/// Semi, anti and mark joins, for one batch. All chains are walked side by side, and a row's is left once it is
+/// Semi, anti, mark and as-of joins, for one batch. All chains are walked side by side, and a row's is left once it is
 /// settled.
 class ExistenceProbe {
  public:
@@ -102,7 +143,7 @@ class ExistenceProbe {
       // With keys alone, whoever flagged the first equal row goes on to flag all the others.
       for (size_t i = 0; i < pairs.size(); ++i) {
         if (!settled_[pairs.probe[i]])
-          settled_[pairs.probe[i]] = table_.mark_matched(pairs.build[i]) && residual.empty();
+          settled_[pairs.probe[i]] = table_.mark_matched(pairs.build[i]) && residual.empty() && table_.index();
       }
     });
   }
@@ -128,13 +169,27 @@ class ExistenceProbe {
     return batch;
   }
 
+  /// Each row with the first candidate that matches, or else with the row of NULLs.
+  Batch nearest() {
+    Pairs best{consecutive_rows(0, probe_.size), Selection(probe_.size, table_.size())};
+    walk(nullptr, nullptr, [&](Pairs& pairs) {
+      table_.filter(probe_, shape_.method.residual, pairs);
+      for (size_t i = 0; i < pairs.size(); ++i) {
+        if (!std::exchange(settled_[pairs.probe[i]], true)) best.build[pairs.probe[i]] = pairs.build[i];
+      }
+    });
+    return table_.combine(probe_, std::move(best), shape_.outputs);
+  }
+
  private:
   /// Shows `visit` the pairs with equal keys, until each row that is `wanted` is settled or has no more. Null wants
   /// all.
-  void walk(const JoinIndex& index, const bool* wanted, FunctionRef<void(Pairs&)> visit) {
-    Pairs chains = index.start_chains(keys_, probe_.size);
+  void walk(const JoinIndex* index, const bool* wanted, FunctionRef<void(Pairs&)> visit) {
+    Candidates candidates(table_, index, probe_, keys_);
+    Pairs chains = candidates.first();
     if (wanted) chains.keep_if([&](size_t i) { return wanted[chains.probe[i]]; });
-    if (index.is_unique()) return index.keep_equal(keys_, chains), visit(chains);
+    const bool is_first_enough = shape_.join.type == JoinType::AsOf && shape_.method.residual.empty();
+    if (candidates.has_only_first() || is_first_enough) return candidates.keep_equal(chains), visit(chains);
     // Most rows settle at once. The steps lengthen for those that do not, to keep the batches full.
     for (size_t steps = 1; chains.size() > 0; steps = std::min(2 * steps, (kBatchRows / chains.size()) + 1)) {
       shape_.context.cancel.check();
@@ -142,11 +197,12 @@ class ExistenceProbe {
       size_t count = 0;
       for (size_t i = 0; i < chains.size(); ++i) {
         Row& link = chains.build[i];
-        for (size_t step = 0; step < steps && link != JoinIndex::kEnd; ++step, link = index.next(link))
+        for (size_t step = 0; step < steps && link != JoinIndex::kEnd;
+             ++step, link = candidates.next(chains.probe[i], link))
           pairs.set(count++, chains.probe[i], link);
       }
       pairs.resize(count);
-      index.keep_equal(keys_, pairs);
+      candidates.keep_equal(pairs);
       visit(pairs);
       chains.keep_if([&](size_t i) { return chains.build[i] != JoinIndex::kEnd && !settled_[chains.probe[i]]; });
       if (chains.size() == 0) return;
@@ -184,8 +240,8 @@ class ExistenceProbe {
         marks.set_null(row);
       }
     };
-    walk(table_.all_candidates(), against_all.data(), look);
-    walk(table_.null_candidates(), against_nulls.data(), look);
+    walk(&table_.all_candidates(), against_all.data(), look);
+    walk(&table_.null_candidates(), against_nulls.data(), look);
     for (Row row = 0; table_.findings().of_row && row < probe_.size; ++row) {
       Findings::Finding& finding = table_.findings().at(probe_, row);
       if (marks.is_null(row)) finding = Findings::Unknown;
@@ -218,6 +274,8 @@ Stream build_rows(const JoinTablePtr& table, bool matched) {
 Stream probe_table(const JoinTablePtr& table, Stream probe) {
   const JoinShape& shape = table->shape();
   const JoinType type = shape.join.type;
+  if (type == JoinType::AsOf)
+    return std::move(probe).map([table](Batch batch) { return ExistenceProbe(*table, std::move(batch)).nearest(); });
   if (shape.join.outputs_right()) {
     Stream pairs = std::move(probe).then([table] { return std::make_unique<PairStage>(table); });
     return std::move(pairs).followed_by(shape.pads_build_rows() ? build_rows(table, false) : Stream());

@@ -34,14 +34,29 @@ Batch JoinShape::with_build_keys(Batch build) const {
   return build;
 }
 
+ColumnPtr JoinShape::built_values(const Expr& value, const Collected& rows) const {
+  if (value.is_column()) return rows.columns[build_layout.position_of(value.column)];
+  const Batch all = pick_columns(rows.batch(), build_layout, value.columns);
+  Column values(value.type);
+  for (size_t first = 0; first < rows.size; first += kBatchRows) {
+    context.cancel.check();
+    Batch some = all.slice(first, std::min(kBatchRows, rows.size - first));
+    evaluate(value, some, value.columns).append_to(values);
+  }
+  return share(std::move(values));
+}
+
 JoinTable::JoinTable(JoinShapePtr shape, Spool rows, JoinAlgorithm algorithm, Findings findings)
     : shape_(std::move(shape)),
       findings_(std::move(findings)),
       rows_(std::move(rows).gather(shape_->context.scheduler,
                                    shape_->pads_probe_rows() ? Padding::NullRow : Padding::None)) {
-  std::vector<ColumnPtr> values;
-  for (const size_t position : shape_->key_positions) values.push_back(rows_.columns[position]);
-  if (algorithm == JoinAlgorithm::Merge) {
+  const std::vector<ColumnPtr> values = keys();
+  if (algorithm == JoinAlgorithm::Sweep) {
+    search_index_ = index_for_sweep(*shape_, rows_, rows_with_null(shape_->keys, values));
+  } else if (algorithm == JoinAlgorithm::Similarity) {
+    search_index_ = index_for_similarity(*shape_, rows_);
+  } else if (algorithm == JoinAlgorithm::Merge) {
     index_.emplace(values, rows_.size, rows_with_null(shape_->keys, values));
   } else {
     index_.emplace(values, rows_.size, rows_with_null(shape_->keys, values), shape_->context.scheduler);
@@ -49,6 +64,12 @@ JoinTable::JoinTable(JoinShapePtr shape, Spool rows, JoinAlgorithm algorithm, Fi
   if (!shape_->join.test.empty()) index_candidates(values);
   if (shape_->pads_build_rows() || (shape_->builds_left() && !shape_->join.outputs_right()))
     matched_.resize(rows_.size, false);
+}
+
+std::vector<ColumnPtr> JoinTable::keys() const {
+  std::vector<ColumnPtr> values;
+  for (const size_t position : shape_->key_positions) values.push_back(rows_.columns[position]);
+  return values;
 }
 
 void JoinTable::index_candidates(std::span<const ColumnPtr> values) {

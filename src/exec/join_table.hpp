@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "exec/join_index.hpp"
+#include "exec/join_search.hpp"
 #include "exec/operators.hpp"
 #include "exec/spool.hpp"
 
@@ -15,7 +16,7 @@ struct JoinShape {
   bool builds_left() const { return method.build == Side::Left; }
   /// Whether rows of that side are output with NULLs when they have no partner.
   bool pads_for(Side side) const {
-    return join.type == JoinType::Full || (join.type == JoinType::Left && side == Side::Left);
+    return join.type == JoinType::Full || (join.outputs_right() && join.type != JoinType::Inner && side == Side::Left);
   }
   bool pads_probe_rows() const { return pads_for(builds_left() ? Side::Right : Side::Left); }
   bool pads_build_rows() const { return pads_for(method.build); }
@@ -27,6 +28,7 @@ struct JoinShape {
   std::vector<ColumnPtr> probe_keys(Batch& probe, size_t count) const;
   /// Adds the keys that are not plain columns, as the table stores them.
   Batch with_build_keys(Batch build) const;
+  ColumnPtr built_values(const Expr& value, const Collected& rows) const;
 
   const Join& join;
   const JoinMethod& method;
@@ -68,8 +70,11 @@ class JoinTable {
   /// Also the row of NULLs, if probing rows are padded.
   Row size() const { return static_cast<Row>(rows_.size); }
 
-  /// On the keys of the condition, and then those of a mark's test.
-  const JoinIndex& index() const { return *index_; }
+  /// For each key of the join.
+  std::vector<ColumnPtr> keys() const;
+  /// On the keys of the condition, and then those of a mark's test. The table has either this, or one for a search.
+  const JoinIndex* index() const { return index_ ? &*index_ : nullptr; }
+  const SearchIndex* search_index() const { return search_index_.get(); }
   /// For a mark that may be NULL, on the keys of the condition alone: all rows, and those with a NULL in a test key.
   const JoinIndex& all_candidates() const { return *all_candidates_; }
   const JoinIndex& null_candidates() const { return *null_candidates_; }
@@ -95,6 +100,7 @@ class JoinTable {
   Findings findings_;
   Collected rows_;
   std::optional<JoinIndex> index_;
+  std::unique_ptr<const SearchIndex> search_index_;
   std::optional<JoinIndex> all_candidates_;
   std::optional<JoinIndex> null_candidates_;
   mutable Array<bool> matched_;

@@ -17,6 +17,8 @@ struct OperatorContext : ExecContext {
   Fetcher& fetcher;
   /// Those that last from one round of a recursion to the next.
   mutable std::unordered_map<const PhysicalNode*, std::shared_ptr<const JoinTable>> kept_tables;
+  /// What it has cost a join so far to ask for its rows round by round, counted in rows.
+  mutable std::unordered_map<const PhysicalNode*, double> spent_on_rounds;
 
   template <class Ids>
   std::vector<Type> types_of(const Ids& ids) const {
@@ -33,6 +35,9 @@ Stream run_window(const PhysicalNode& node, const OperatorContext& context);
 Stream run_sort(const PhysicalNode& node, const OperatorContext& context);
 Stream run_top_n(const PhysicalNode& node, const OperatorContext& context);
 Stream run_limit(const PhysicalNode& node, const OperatorContext& context);
+/// For a window that only numbers its rows.
+Stream run_numbering(const PhysicalNode& node, const OperatorContext& context);
+Stream run_procedure(const PhysicalNode& node, const OperatorContext& context);
 Stream run_shards(const PhysicalNode& node, const OperatorContext& context);
 Stream run_unnest(const PhysicalNode& node, const OperatorContext& context);
 

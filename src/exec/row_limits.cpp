@@ -10,7 +10,7 @@ namespace {
 /// The other operators give no more rows than they take.
 bool adds_rows(PlanKind kind) {
   return kind == PlanKind::Fetch || kind == PlanKind::Values || kind == PlanKind::Join || kind == PlanKind::Unnest ||
-         kind == PlanKind::Recursion;
+         kind == PlanKind::Recursion || kind == PlanKind::Procedure;
 }
 
 }  // namespace

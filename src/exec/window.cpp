@@ -31,18 +31,62 @@ Stretch partition_around(const PhysicalNode& node, const Collected& input, Row r
           row + count_partners(std::views::iota(row, static_cast<Row>(input.size)))};
 }
 
-Stream compute_partitions(const PhysicalNode& node, const Collected& input, Stretch rows, const ExecContext& context) {
-  std::vector<Stretch> shares;
-  for (Row begin = rows.begin; begin < rows.end; begin = shares.back().end) {
-    const auto last = static_cast<Row>(std::min<size_t>(begin + (8 * context.batch_rows), rows.end) - 1);
-    shares.push_back({begin, partition_around(node, input, last).end});
+/// Is fed the bounds of some whole partitions, and gives their rows with the results. So those are never all held.
+class ShareStage final : public Stage {
+ public:
+  ShareStage(const PhysicalNode& node, Collected input, const ExecContext& context)
+      : node_(node), input_(std::move(input)), cancel_(context.cancel), batch_rows_(context.batch_rows) {}
+
+  static Batch bounds_of(Stretch share) {
+    const auto bound = [](int64_t row) { return Vector(single_value(TypeId::BigInt, row)); };
+    return {.columns = {bound(share.begin), bound(share.end)}, .size = 1};
   }
-  std::vector<Batch> batches(shares.size());
-  context.scheduler.for_each(shares.size(), [&](size_t i) {
-    batches[i] = WindowFunctions(node, context.cancel)
-                     .compute({node.plan->to<Window>(), input, node.children[0].columns, shares[i]});
-  });
-  return Stream::of(std::move(batches));
+
+  Batch compute(const Batch& bounds) const {
+    const auto bound = [&](size_t i) { return static_cast<Row>(bounds.columns[i].flat()->at<int64_t>(0)); };
+    return WindowFunctions(node_, cancel_)
+        .compute({node_.plan->to<Window>(), input_, node_.children[0].columns, {bound(0), bound(1)}});
+  }
+
+  void feed(Batch bounds) override {
+    rows_ = compute(bounds);
+    given_ = 0;
+  }
+
+  std::optional<Batch> next() override {
+    if (given_ == rows_.size) return std::nullopt;
+    Batch some = rows_.slice(given_, std::min(batch_rows_, rows_.size - given_));
+    given_ += some.size;
+    return some;
+  }
+
+ private:
+  const PhysicalNode& node_;
+  Collected input_;
+  const CancelToken& cancel_;
+  size_t batch_rows_;
+  Batch rows_;
+  size_t given_ = 0;
+};
+
+Stream compute_partitions(const PhysicalNode& node, const Collected& input, Stretch rows, const ExecContext& context) {
+  const size_t share_rows = 8 * context.batch_rows;
+  std::vector<Batch> shares;
+  bool has_long_share = false;
+  for (Stretch share{rows.begin, rows.begin}; share.end < rows.end;) {
+    const auto last = static_cast<Row>(std::min<size_t>(share.end + share_rows, rows.end) - 1);
+    share = {share.end, partition_around(node, input, last).end};
+    has_long_share |= share.size() > 4 * share_rows;
+    shares.push_back(ShareStage::bounds_of(share));
+  }
+  if (!has_long_share)
+    return Stream::of(std::move(shares)).then([&node, input, context] {
+      return std::make_unique<ShareStage>(node, input, context);
+    });
+  // The rows of a long one would all go on through one thread.
+  context.scheduler.for_each(shares.size(),
+                             [&](size_t i) { shares[i] = ShareStage(node, input, context).compute(shares[i]); });
+  return Stream::of(std::move(shares));
 }
 
 /// Takes from disk as many whole partitions as fit in memory. If not even one does, it goes through that page by page.

@@ -25,6 +25,10 @@ bool is_locale(std::string_view tag);
 /// Why a regular expression in Java's syntax cannot be run. Empty if it can.
 std::string fault_of_algebra_regex(std::string_view pattern);
 
+std::string_view weft_version();
+/// Each packed into a word, sorted and without repeats.
+std::vector<uint64_t> trigrams(std::string_view text);
+
 void register_algebra_numbers(FunctionRegistry& registry);
 void register_algebra_text(FunctionRegistry& registry);
 void register_algebra_unicode(FunctionRegistry& registry);
@@ -32,6 +36,7 @@ void register_algebra_similarity(FunctionRegistry& registry);
 void register_algebra_regex(FunctionRegistry& registry);
 void register_algebra_time(FunctionRegistry& registry);
 void register_algebra_values(FunctionRegistry& registry);
+void register_algebra_rows(FunctionRegistry& registry);
 void register_algebra_aggregates(FunctionRegistry& registry);
 
 }  // namespace weft

@@ -79,22 +79,6 @@ double jaro_winkler(const CodePoints& a, const CodePoints& b) {
   return score < 0.7 ? score : score + (static_cast<double>(common_start) * 0.1 * (1 - score));
 }
 
-/// Each packed into a word, sorted and without repeats.
-std::vector<uint64_t> trigrams(View text) {
-  constexpr unsigned kBits = 21;
-  constexpr uint64_t kOne = (uint64_t{1} << kBits) - 1;
-  std::vector<uint64_t> grams;
-  if (text.empty()) return grams;
-  uint64_t last_two = (uint64_t{' '} << kBits) | uint64_t{' '};
-  for (const int32_t c : code_points(std::string(text) + ' ')) {
-    grams.push_back((last_two << kBits) | (static_cast<uint64_t>(c) & kOne));
-    last_two = grams.back() & ((kOne << kBits) | kOne);
-  }
-  std::ranges::sort(grams);
-  grams.erase(std::ranges::unique(grams).begin(), grams.end());
-  return grams;
-}
-
 double trigram_similarity(View a, View b) {
   const std::vector<uint64_t> x = trigrams(a);
   const std::vector<uint64_t> y = trigrams(b);
@@ -125,6 +109,21 @@ std::string soundex(View text) {
 }
 
 }  // namespace
+
+std::vector<uint64_t> trigrams(View text) {
+  constexpr unsigned kBits = 21;
+  constexpr uint64_t kOne = (uint64_t{1} << kBits) - 1;
+  std::vector<uint64_t> grams;
+  if (text.empty()) return grams;
+  uint64_t last_two = (uint64_t{' '} << kBits) | uint64_t{' '};
+  for (const int32_t c : code_points(std::string(text) + ' ')) {
+    grams.push_back((last_two << kBits) | (static_cast<uint64_t>(c) & kOne));
+    last_two = grams.back() & ((kOne << kBits) | kOne);
+  }
+  std::ranges::sort(grams);
+  grams.erase(std::ranges::unique(grams).begin(), grams.end());
+  return grams;
+}
 
 void register_algebra_similarity(FunctionRegistry& registry) {
   using enum TypeId;

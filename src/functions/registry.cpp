@@ -145,6 +145,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_algebra_regex(registry);
     register_algebra_time(registry);
     register_algebra_values(registry);
+    register_algebra_rows(registry);
     register_algebra_aggregates(registry);
     return registry;
   }();

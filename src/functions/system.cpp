@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "functions/algebra.hpp"
 #include "functions/hosted.hpp"
 #include "functions/registry.hpp"
 #include "functions/vectorize.hpp"
@@ -36,6 +37,8 @@ Fault random_uuid(Invocation& call, Int128& out) {
 std::string_view version() { return "PostgreSQL 15.0 (Weft " WEFT_VERSION ")"; }
 
 }  // namespace
+
+std::string_view weft_version() { return WEFT_VERSION; }
 
 void register_system(FunctionRegistry& registry) {
   using enum TypeId;

@@ -106,6 +106,8 @@ std::string_view subject_of(PlanKind kind) {
     case PlanKind::With: return "WITH";
     case PlanKind::Recursion: return "the recursion";
     case PlanKind::Unnest: return "unnest";
+    case PlanKind::Procedure: return "the operator";
+    case PlanKind::Paths: return "the search";
     default: return "";
   }
 }

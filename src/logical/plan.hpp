@@ -13,10 +13,12 @@
 // The one algebra that every query language binds to. Nodes are plain data, immutable once `PlanFactory` has them.
 namespace weft {
 
+class Algorithm;
 class ShardedTable;
 class Table;
 struct Request;
 
+// Stats files hold hashes of these numbers and of those of `JoinType`, so a new one goes last.
 enum class PlanKind : uint8_t {
   Scan,
   Fetch,
@@ -35,7 +37,9 @@ enum class PlanKind : uint8_t {
   With,
   Reuse,
   Shortcut,
-  Shards
+  Shards,
+  Procedure,
+  Paths
 };
 
 struct Properties {
@@ -131,6 +135,14 @@ enum class JoinType : uint8_t {
   Semi,  // the left rows that have a match
   Anti,  // those that have none
   Mark,  // every left row, with a column that tells
+  AsOf,  // a left join that keeps only the nearest match of each row
+};
+
+/// Which match of an as-of join is the nearest. One with a NULL in the column never is.
+struct Nearest {
+  ColumnId column{};  // of the right side
+  bool is_greatest = false;
+  bool takes_last_tie = false;  // in the order of the right side
 };
 
 /// The right side may read columns of the left, until the optimizer has removed such correlations.
@@ -140,10 +152,11 @@ struct Join final : PlanOf<PlanKind::Join> {
   // A mark is true if `test` is true for a matching pair, else NULL if it is NULL for one, else false: SQL's ANY.
   ExprList test;
   ColumnId mark{};
+  Nearest nearest;
 
   const Plan* left() const { return inputs[0]; }
   const Plan* right() const { return inputs[1]; }
-  bool outputs_right() const { return type <= JoinType::Full; }
+  bool outputs_right() const { return type <= JoinType::Full || type == JoinType::AsOf; }
   bool is_dependent() const { return right()->props.outer.intersects(left()->props.outputs); }
 };
 
@@ -169,6 +182,7 @@ struct AggregateCall {
 struct Aggregate final : PlanOf<PlanKind::Aggregate> {
   ColumnSet keys;
   std::vector<AggregateCall> calls;
+  bool makes_buckets = false;  // of time. Only the code of a rule depends on it
 
   bool depends_on_order() const {
     return std::ranges::any_of(calls, [](const AggregateCall& call) { return call.function->depends_on_order; });
@@ -233,6 +247,13 @@ struct Window final : PlanOf<PlanKind::Window> {
   ColumnSet partition;
   std::vector<SortKey> order;
   std::vector<WindowCall> calls;
+  bool makes_sessions = false;  // only the code of a rule depends on it
+
+  /// Such a one need not wait for the end of its input.
+  bool only_numbers_rows() const {
+    return partition.empty() && order.empty() &&
+           std::ranges::all_of(calls, [](const WindowCall& call) { return call.kind == WindowKind::RowNumber; });
+  }
 };
 
 struct Sort final : PlanOf<PlanKind::Sort> {
@@ -267,6 +288,14 @@ struct Union final : PlanOf<PlanKind::Union> {
   std::vector<Item> columns;  // by ascending id
 };
 
+/// Ends a recursion whose rounds replace each other before its last round, which it is then an error to reach.
+struct Convergence {
+  // Without keys, a round has to repeat the one before. Both count among the recursion's columns.
+  std::vector<size_t> keys;
+  std::vector<size_t> watched;
+  Numeric tolerance;
+};
+
 /// The rows of `seed`, and then those of `step`, round after round until it gives none. Within `step`, the `Reuse`
 /// nodes of this `id` read the rows that the last round added, by the names of the seed's columns.
 struct Recursion final : PlanOf<PlanKind::Recursion> {
@@ -274,6 +303,13 @@ struct Recursion final : PlanOf<PlanKind::Recursion> {
   std::string name;
   std::vector<Union::Item> columns;  // by ascending id
   bool distinct = false;
+
+  std::optional<ColumnId> round;  // in which the row came first, from 1 for the seed
+  uint64_t most_steps = RowRange::kAll;
+  /// Each round is a set that takes the place of the one before, even an empty one, and only the last is given.
+  bool replaces = false;
+  std::optional<Convergence> until;
+  Span span;
 
   const Plan* seed() const { return inputs[0]; }
   const Plan* step() const { return inputs[1]; }
@@ -331,6 +367,28 @@ struct Shards final : PlanOf<PlanKind::Shards> {
   std::vector<SortKey> order;   // that each input has, and that the result keeps
 };
 
+/// What an algorithm makes of each group of rows that agree on `partition`. Each of its rows repeats one of the group,
+/// and adds the `results`.
+struct Procedure final : PlanOf<PlanKind::Procedure> {
+  const Algorithm* algorithm;
+  std::vector<ColumnId> args;
+  std::vector<ColumnId> results;
+  ColumnSet partition;
+  Span span;
+};
+
+/// A row for each pair of nodes that edges lead between. Both inputs give the same edges, with no NULL in them.
+/// How to find the pairs depends on which are wanted, so the first pass that moves filters replaces this node.
+struct Paths final : PlanOf<PlanKind::Paths> {
+  enum class Finds : uint8_t { Pairs, Hops, LightestRoute, HeaviestRoute };
+
+  Finds finds;
+  std::array<std::vector<ColumnId>, 2> edges;  // for each input: the tail, the head, and for a route the weight
+  std::vector<ColumnId> results;               // the two nodes, and then the hops, or the total and the route
+  uint64_t most_hops = RowRange::kAll;
+  Span span;
+};
+
 /// Calls `visitor` with the node as its own type.
 template <class Visitor>
 decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
@@ -353,6 +411,8 @@ decltype(auto) visit(const Plan& plan, Visitor&& visitor) {
     case PlanKind::Reuse: return visitor(plan.to<Reuse>());
     case PlanKind::Shortcut: return visitor(plan.to<Shortcut>());
     case PlanKind::Shards: return visitor(plan.to<Shards>());
+    case PlanKind::Procedure: return visitor(plan.to<Procedure>());
+    case PlanKind::Paths: return visitor(plan.to<Paths>());
   }
   unreachable("plan node");
 }

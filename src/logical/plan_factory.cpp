@@ -49,6 +49,10 @@ const Plan* PlanFactory::join(JoinType type, const Plan* left, const Plan* right
   return add(Join{{{left, right}}, type, normalized(on)});
 }
 
+const Plan* PlanFactory::as_of(const Plan* left, const Plan* right, ExprList on, Nearest nearest) {
+  return add(Join{{{left, right}}, JoinType::AsOf, normalized(std::move(on)), {}, {}, nearest});
+}
+
 const Plan* PlanFactory::distinct(const Plan* input, ColumnSet columns) {
   return columns.empty() ? add(Limit{input, {.count = 1}}) : add(Aggregate{input, std::move(columns)});
 }
@@ -59,6 +63,11 @@ AggregateCall PlanFactory::aggregate_call(std::string_view name, std::vector<Col
   for (const ColumnId arg : args) signature.args.push_back(type_of(arg));
   function->fit(signature);
   return {new_column(std::string(name), signature.result), function, signature, std::move(args)};
+}
+
+WindowCall PlanFactory::ranking_call(WindowKind kind) {
+  const std::string name(kWindowFunctions[static_cast<size_t>(kind)]);
+  return {{.id = new_column(name, TypeId::BigInt), .signature = {.result = TypeId::BigInt}}, kind};
 }
 
 const Plan* PlanFactory::with_inputs(const Plan* plan, std::vector<const Plan*> inputs) {
@@ -106,7 +115,8 @@ const Plan* PlanFactory::map_expressions(const Plan* plan, FunctionRef<const Exp
     return changed ? project(plan->input(), std::move(items)) : plan;
   }
   if (const Join* old = plan->as<Join>()) {
-    Join copy{old->inputs, old->type, normalized(updated(old->on)), normalized(updated(old->test)), old->mark};
+    Join copy{old->inputs, old->type,   normalized(updated(old->on)), normalized(updated(old->test)),
+              old->mark,   old->nearest};
     return changed ? add(std::move(copy)) : plan;
   }
   return plan;

@@ -29,10 +29,13 @@ class PlanFactory : public ExprFactory {
     return project(input, input->props.outputs, std::move(added));
   }
   const Plan* join(JoinType type, const Plan* left, const Plan* right, ExprList on = {});
+  const Plan* as_of(const Plan* left, const Plan* right, ExprList on, Nearest nearest);
   /// One row for each combination of the columns.
   const Plan* distinct(const Plan* input, ColumnSet columns);
   /// A call of a built-in aggregate that is known to take these arguments.
   AggregateCall aggregate_call(std::string_view name, std::vector<ColumnId> args);
+  /// A call of `row_number`, `rank` or `dense_rank`.
+  WindowCall ranking_call(WindowKind kind);
   uint32_t new_with_id() { return with_count_++; }
 
   /// The same node over other inputs.

@@ -45,7 +45,8 @@ Dependencies join_dependencies(const Join& join, const ColumnSet& outputs) {
   const Properties& right = join.right()->props;
   Dependencies dependencies = join.left()->props.dependencies;
   const std::optional<ColumnSet> left_key = dependencies.key();
-  if (join.type == JoinType::Mark || (join.type == JoinType::Left && left_key && matches_at_most_once(join))) {
+  if (join.type == JoinType::Mark || join.type == JoinType::AsOf ||
+      (join.type == JoinType::Left && left_key && matches_at_most_once(join))) {
     if (left_key) dependencies.add(*left_key, outputs);
   } else if (join.outputs_right()) {
     dependencies.replace_key(both(left_key, right.dependencies.key()));
@@ -113,14 +114,15 @@ struct Derive {
     Properties props{left.outputs, {}, left.not_null, left.at_least_one_row, left.at_most_one_row};
     if (join.outputs_right()) {
       props.outputs |= right.outputs;
-      props.at_most_one_row &= right.at_most_one_row && join.type != JoinType::Full;
+      props.at_most_one_row &= join.type == JoinType::AsOf || (right.at_most_one_row && join.type != JoinType::Full);
     }
     switch (join.type) {
       case JoinType::Inner:
         props.not_null |= right.not_null | proven_not_null(join.on);
         props.at_least_one_row &= right.at_least_one_row && join.on.empty();
         break;
-      case JoinType::Left: break;
+      case JoinType::Left:
+      case JoinType::AsOf: break;
       case JoinType::Full: props.not_null = {}; break;
       case JoinType::Semi: props.not_null |= proven_not_null(join.on); [[fallthrough]];
       case JoinType::Anti: props.at_least_one_row = false; break;
@@ -179,8 +181,19 @@ struct Derive {
 
   Properties operator()(const Recursion& recursion) const {
     Properties props{ColumnSet::of(recursion.columns, &Union::Item::id)};
-    if (recursion.distinct) props.dependencies.set_key(props.outputs, {});
+    const ColumnSet key = props.outputs;
+    if (recursion.round) props.outputs.insert(*recursion.round);
+    if (recursion.distinct) props.dependencies.set_key(key, props.outputs - key);
     return props;
+  }
+
+  Properties operator()(const Procedure& procedure) const {
+    const Properties& input = procedure.input()->props;
+    return {.outputs = input.outputs | ColumnSet(procedure.results), .not_null = input.not_null};
+  }
+
+  Properties operator()(const Paths& paths) const {
+    return {.outputs = ColumnSet(paths.results), .not_null = ColumnSet(paths.results)};
   }
 
   Properties operator()(const Unnest& unnest) const {
@@ -254,7 +267,9 @@ bool any_node(const Plan& plan, FunctionRef<bool(const Plan&)> test) {
 }
 
 bool can_fail(const Plan& plan) {
-  return any_node(plan, [](const Plan& node) { return std::ranges::any_of(expressions_of(node), &Expr::can_fail); });
+  return any_node(plan, [](const Plan& node) {
+    return node.kind == PlanKind::Procedure || std::ranges::any_of(expressions_of(node), &Expr::can_fail);
+  });
 }
 
 bool is_volatile(const Plan& plan) {
@@ -267,6 +282,7 @@ bool reuses(const Plan& plan, uint32_t id) {
 
 bool matches_at_most_once(const Join& join) {
   const Properties& right = join.right()->props;
+  if (join.type == JoinType::AsOf) return true;
   if (!right.dependencies.key()) return false;
   ColumnSet fixed;
   for (const Expr* conjunct : join.on) {
@@ -285,8 +301,13 @@ ColumnSet columns_read(const Plan& plan) {
     case PlanKind::Shards: return ColumnSet::of(plan.to<Shards>().order, &SortKey::column);
     case PlanKind::TopN: return plan.to<TopN>().partition | ColumnSet::of(plan.to<TopN>().order, &SortKey::column);
     case PlanKind::Unnest: return ColumnSet(plan.to<Unnest>().args);
-    default: return columns_of(expressions_of(plan));
+    case PlanKind::Procedure: return plan.to<Procedure>().partition | ColumnSet(plan.to<Procedure>().args);
+    case PlanKind::Paths: return ColumnSet(plan.to<Paths>().edges[0]) | ColumnSet(plan.to<Paths>().edges[1]);
+    default: break;
   }
+  ColumnSet read = columns_of(expressions_of(plan));
+  if (const Join* join = plan.as<Join>(); join && join->type == JoinType::AsOf) read.insert(join->nearest.column);
+  return read;
 }
 
 ColumnSet columns_needed(const Plan& plan, size_t input, const ColumnSet& needed) {

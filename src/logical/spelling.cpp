@@ -1,5 +1,6 @@
 #include "logical/spelling.hpp"
 
+#include "algorithms/algorithm.hpp"
 #include "base/text.hpp"
 #include "vector/value_text.hpp"
 
@@ -86,7 +87,10 @@ class Speller {
   void fields(const Values& values) { all(values.columns, values.rows); }
   void fields(const Filter& filter) { one(filter.conjuncts); }
   void fields(const Project& project) { one(project.items); }
-  void fields(const Join& join) { all(join.type, join.on, join.test); }
+  void fields(const Join& join) {
+    all(join.type, join.on, join.test);
+    if (join.type == JoinType::AsOf) all(join.nearest.column, join.nearest.is_greatest, join.nearest.takes_last_tie);
+  }
   void fields(const Aggregate& aggregate) {
     one(aggregate.keys);
     with_ids(aggregate.calls);
@@ -100,6 +104,12 @@ class Speller {
   void fields(const TopN& top) { all(top.partition, top.order, top.range); }
   void fields(const Union& all_rows) { one(all_rows.columns); }
   void fields(const Recursion& recursion) { all(recursion.id, recursion.columns, recursion.distinct); }
+  void fields(const Procedure& procedure) {
+    word(procedure.algorithm->traits().name);
+    word(quote(procedure.algorithm->settings(), '"'));
+    all(procedure.args, procedure.results, procedure.partition);
+  }
+  void fields(const Paths& paths) { all(paths.finds, paths.edges, paths.results, paths.most_hops); }
   void fields(const Unnest& unnest) { all(unnest.args, unnest.value, unnest.ordinal); }
   void fields(const With& with) { one(with.id); }
   void fields(const Shortcut& shortcut) { one(shortcut.rows); }

@@ -5,12 +5,6 @@
 namespace weft {
 namespace {
 
-/// A subquery without its correlation, and the conjuncts that must now be tested above it.
-struct Lifted {
-  const Plan* plan;
-  ExprList conjuncts;
-};
-
 /// The same, where each conjunct equates an outer value with one of `keys`.
 struct Keyed : Lifted {
   ColumnSet keys;
@@ -151,8 +145,10 @@ const Plan* absorb_projection(const Join& join, PlanFactory& make) {
 const Plan* lift_into_join(const Join& join, Rewriter rewriter) {
   const std::optional<Lifted> lifted = Lifter(join.right()->props.outer, rewriter.make).lift(join.right());
   if (!lifted || !rewriter.rules.fire(Rule::LiftCorrelation)) return nullptr;
-  return rewriter.make.add(
-      Join{{{join.left(), lifted->plan}}, join.type, lifted->conjuncts + join.on, join.test, join.mark});
+  Join plain = join;
+  plain.inputs[1] = lifted->plan;
+  plain.on = lifted->conjuncts + join.on;
+  return rewriter.make.add(std::move(plain));
 }
 
 /// One aggregate for each outer row is one grouping for all. An outer row without a group gets the aggregates of
@@ -188,12 +184,17 @@ const Plan* hoist_right_operator(const Join& join, Rewriter rewriter) {
 const Plan* remove_dependence(const Join& join, Rewriter rewriter) {
   if (const Plan* absorbed = absorb_projection(join, rewriter.make)) return absorbed;
   if (const Plan* lifted = lift_into_join(join, rewriter)) return lifted;
+  if (const Plan* nearest = as_nearest_match(join, rewriter)) return nearest;
   if (const Plan* hoisted = join.type == JoinType::Inner ? hoist_right_operator(join, rewriter) : nullptr)
     return hoisted;
   return join_on_domain(join, rewriter.make);
 }
 
 }  // namespace
+
+std::optional<Lifted> lift_correlation(const Plan* plan, PlanFactory& make) {
+  return Lifter(plan->props.outer, make).lift(plan);
+}
 
 TopN as_top_n(const Plan& limit) {
   if (const TopN* top = limit.as<TopN>()) return *top;

@@ -39,6 +39,12 @@ class DomainPusher {
       return {make_.add(Window{input.plan, window->partition | input.domain_set(), window->order, window->calls}),
               input.domain};
     }
+    if (plan->kind == PlanKind::Procedure) {
+      Procedure each = plan->to<Procedure>();
+      each.inputs = {input.plan};
+      each.partition |= input.domain_set();
+      return {make_.add(std::move(each)), input.domain};
+    }
     if (const Project* project = plan->as<Project>()) {
       return {localize(make_.project(input.plan, input.domain_set(), project->items), input), input.domain};
     }
@@ -97,6 +103,11 @@ class DomainPusher {
 
   /// The rounds for all values of the domain run together, and each value reads only its own rows of the last one.
   Widened widen_recursion(const Recursion& recursion) {
+    if (recursion.until && !recursion.until->keys.empty()) {
+      throw Error(ErrorKind::Unsupported, "an iteration that ends within a tolerance cannot read an outer row")
+          .at(recursion.span)
+          .hint("give it a number of ROUNDS");
+    }
     return widen_inputs(recursion, [&](const Plan* input, const std::vector<ColumnId>& seed_domain) {
       return seed_domain.empty() ? input : with_own_rows(input, recursion.id, seed_domain);
     });
@@ -159,9 +170,10 @@ const Plan* join_on_domain(const Join& join, PlanFactory& make) {
 
   Reuse left{{}, shared.id, shared.name};
   for (const ColumnId id : join.left()->props.outputs) left.columns.push_back({id, id});
-  const ExprList on = make.agree({outer.begin(), outer.end()}, right.domain) + join.on;
-  shared.inputs = {join.left(),
-                   make.add(Join{{{make.add(std::move(left)), right.plan}}, join.type, on, join.test, join.mark})};
+  Join by_domain = join;
+  by_domain.inputs = {make.add(std::move(left)), right.plan};
+  by_domain.on = make.agree({outer.begin(), outer.end()}, right.domain) + join.on;
+  shared.inputs = {join.left(), make.add(std::move(by_domain))};
   return make.add(std::move(shared));
 }
 

@@ -4,7 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "algorithms/algorithm.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "functions/casts.hpp"
 #include "logical/describe.hpp"
 #include "logical/evaluate.hpp"
@@ -104,22 +106,74 @@ Ceilings ceilings_within(const Plan& plan, size_t input, Ceilings ceilings) {
   }
 }
 
+const Plan* ending_at(const Unnest& endless, const Expr* last, Rewriter rewriter) {
+  PlanFactory& make = rewriter.make;
+  rewriter.rules.fire(Rule::BoundSeries);  // even when it is off, since the query would not end
+  Unnest series = endless;
+  series.args[1] = make.new_column("last", TypeId::BigInt);
+  series.inputs = {make.extend(endless.input(), {{series.args[1], last}})};
+  series.is_endless = false;
+  return make.project(make.add(std::move(series)), endless.props.outputs, {});
+}
+
+/// Ends the series that gives the column its values, if that lies below only filters and projections.
+const Plan* with_values_up_to(const Plan* plan, std::optional<ColumnId> id, const Expr* last, Rewriter rewriter) {
+  if (const Unnest* series = plan->as<Unnest>(); series && series->is_endless && series->value == id)
+    return ending_at(*series, last, rewriter);
+  if (!id || !plan->props.outputs.contains(*id) || (plan->kind != PlanKind::Filter && plan->kind != PlanKind::Project))
+    return plan;
+  if (const Project* project = plan->as<Project>())
+    id = as_bare_column(*std::ranges::find(project->items, *id, &Assignment::id)->value);
+  return rewriter.make.with_inputs(plan, {with_values_up_to(plan->input(), id, last, rewriter)});
+}
+
+/// Ends the series that gives the plan a row for each of its own, if there is one, so that it has enough.
+const Plan* with_enough_rows(const Plan* plan, int64_t count, Rewriter rewriter) {
+  PlanFactory& make = rewriter.make;
+  if (const Unnest* series = plan->as<Unnest>(); series && series->is_endless) {
+    const Expr* length = make.call("*", {make.column(series->args[2]), make.integer(count)});
+    return ending_at(*series, make.call("+", {make.column(series->args[0]), length}), rewriter);
+  }
+  const Join* join = plan->as<Join>();
+  const bool keeps_all_or_none =
+      join && (join->type == JoinType::AsOf || (join->type == JoinType::Semi && join->on.empty()));
+  if (!keeps_all_or_none && plan->kind != PlanKind::Project && plan->kind != PlanKind::With) return plan;
+  std::vector<const Plan*> inputs = plan->inputs;
+  const Plan*& rows = inputs[plan->kind == PlanKind::With ? 1 : 0];
+  rows = with_enough_rows(rows, count, rewriter);
+  return make.with_inputs(plan, std::move(inputs));
+}
+
+/// What depends on an outer row is computed for all such rows together, and so cannot stop for each as its rows come.
+const Plan* bounded_for_outer_row(const Plan* plan, Rewriter rewriter) {
+  PlanFactory& make = rewriter.make;
+  const ColumnSet& outer = plan->props.outer;
+  const Plan* input = plan->inputs.size() == 1 && !outer.empty() ? plan->input() : nullptr;
+  if (!input) return plan;
+  if (const Limit* limit = plan->as<Limit>(); limit && limit->range.end() < RowRange::kAll)
+    input = with_enough_rows(input, static_cast<int64_t>(limit->range.end()), rewriter);
+  for (const Expr* test : plan->kind == PlanKind::Filter ? plan->to<Filter>().conjuncts : ExprList()) {
+    if (!test->is_comparison() || test->calls("<>") || test->is_volatile) continue;
+    const size_t side = test->args[0]->columns.subset_of(outer) ? 0 : 1;
+    const Expr* limit = test->args[side];
+    const bool is_upper = !test->function->name.starts_with(side == 0 ? '<' : '>');
+    if (is_upper && limit->type.is_number() && !limit->columns.empty() && limit->columns.subset_of(outer))
+      input = with_values_up_to(input, as_bare_column(*test->args[1 - side]),
+                                make.cast(limit, TypeId::BigInt, limit->span), rewriter);
+  }
+  return make.with_inputs(plan, {input});
+}
+
 /// The tests stay where they are, so a series may well go a step too far.
 const Plan* bounded(const Plan* plan, const Ceilings& ceilings, Rewriter rewriter) {
-  PlanFactory& make = rewriter.make;
   std::vector<const Plan*> inputs;
   for (const Plan* input : plan->inputs)
     inputs.push_back(bounded(input, ceilings_within(*plan, inputs.size(), ceilings), rewriter));
-  plan = make.with_inputs(plan, std::move(inputs));
+  plan = bounded_for_outer_row(rewriter.make.with_inputs(plan, std::move(inputs)), rewriter);
 
   const Unnest* endless = plan->as<Unnest>();
   if (!endless || !endless->is_endless || !ceilings.contains(endless->value)) return plan;
-  rewriter.rules.fire(Rule::BoundSeries);  // even when it is off, since the query would not end
-  Unnest series = *endless;
-  series.args[1] = make.new_column("last", TypeId::BigInt);
-  series.inputs = {make.extend(plan->input(), {{series.args[1], make.integer(ceilings.at(series.value))}})};
-  series.is_endless = false;
-  return make.project(make.add(std::move(series)), plan->props.outputs, {});
+  return ending_at(*endless, rewriter.make.integer(ceilings.at(endless->value)), rewriter);
 }
 
 bool has_count(const Plan& plan) {
@@ -135,8 +189,9 @@ bool waits_for(const Plan& plan, size_t input) {
              (input == 1 && (join.type != JoinType::Inner || endless_series(*join.left())));
     }
     case PlanKind::With: return input == 0;
+    case PlanKind::Window: return !plan.to<Window>().only_numbers_rows();
+    case PlanKind::Procedure: return !plan.to<Procedure>().algorithm->traits().is_row_by_row;
     case PlanKind::Aggregate:
-    case PlanKind::Window:
     case PlanKind::Sort:
     case PlanKind::TopN:
     case PlanKind::Recursion: return true;
@@ -169,7 +224,9 @@ void refuse_endless_waits(const Plan& plan) {
     refuse_endless_waits(*plan.inputs[i]);
     const Unnest* series = waits_for(plan, i) ? endless_series(*plan.inputs[i]) : nullptr;
     if (!series) continue;
-    throw error(ErrorKind::InvalidQuery, "{} needs all the rows of an unbounded generator", subject_of(plan.kind))
+    const Procedure* procedure = plan.as<Procedure>();
+    throw error(ErrorKind::InvalidQuery, "{} needs all the rows of an unbounded generator",
+                procedure ? upper_case(procedure->algorithm->traits().name) : std::string(subject_of(plan.kind)))
         .at(series->span)
         .hint("end it first, with a limit or with an upper bound such as n < 100")
         .from_analysis();

@@ -115,6 +115,8 @@ Estimator::Estimate Estimator::derive(const Plan& plan) {
       return {total};
     }
     case PlanKind::Recursion: return {input + (kRounds * rows_or_guess(*plan.to<Recursion>().step())), false};
+    case PlanKind::Procedure:
+    case PlanKind::Paths: return {input, false};
     case PlanKind::Unnest: return derive_unnest(plan.to<Unnest>(), input);
     case PlanKind::With:
     case PlanKind::Shortcut: return estimate(*plan.inputs.back());
@@ -157,7 +159,7 @@ void Estimator::trace_columns(const Plan& plan, double rows) {
 }
 
 double Estimator::join_rows(JoinType type, double left, double right, const ExprList& on) {
-  if (type == JoinType::Mark) return left;
+  if (type == JoinType::Mark || type == JoinType::AsOf) return left;
   const double partners = right * selectivity_.of(on);
   switch (type) {
     case JoinType::Left: return std::min(left * std::max(1.0, partners), kMostRows);

@@ -113,7 +113,8 @@ Fingerprints::Parts Fingerprints::derive(const Plan& plan) {
     case PlanKind::Union: name_merged(plan.to<Union>().columns); return {inputs};
     case PlanKind::Recursion:
       name_merged(plan.to<Recursion>().columns);
-      return {mix(inputs, plan.to<Recursion>().distinct ? 1 : 0)};
+      return {mix(inputs,
+                  (plan.to<Recursion>().distinct ? 1 : 0) + (2 * (RowRange::kAll - plan.to<Recursion>().most_steps)))};
     case PlanKind::Reuse: {
       const uint64_t definition = of(*definitions_.at(plan.to<Reuse>().with));
       for (const Reuse::Item& item : plan.to<Reuse>().columns) columns_.emplace(item.id, columns_[item.source]);
@@ -122,6 +123,8 @@ Fingerprints::Parts Fingerprints::derive(const Plan& plan) {
     case PlanKind::Values:
     case PlanKind::Limit:
     case PlanKind::TopN:
+    case PlanKind::Procedure:
+    case PlanKind::Paths:
     case PlanKind::Unnest: {
       const ColumnSet made =
           plan.inputs.empty() ? plan.props.outputs : plan.props.outputs - plan.input()->props.outputs;

@@ -33,7 +33,7 @@ bool JoinGraph::includes(const Plan& plan) {
   if (const Project* project = plan.as<Project>()) return project->computes_nothing() && includes(*plan.input());
   if (const Filter* filter = plan.as<Filter>()) return none_volatile(filter->conjuncts) && includes(*plan.input());
   const Join* join = plan.as<Join>();
-  if (!join || join->type == JoinType::Full || join->type == JoinType::Mark || supplying_side(*join)) return false;
+  if (!join || join->type == JoinType::Full || join->type >= JoinType::Mark || supplying_side(*join)) return false;
   return join->type == JoinType::Inner ? none_volatile(join->on) : std::ranges::all_of(join->on, &Expr::movable);
 }
 

@@ -64,6 +64,7 @@ std::optional<ColumnId> key_below(const Plan& plan, size_t input, ColumnId id) {
     case PlanKind::Aggregate: return if_among(plan.to<Aggregate>().keys);
     case PlanKind::Window: return if_among(plan.to<Window>().partition);
     case PlanKind::TopN: return if_among(plan.to<TopN>().partition);
+    case PlanKind::Procedure: return if_among(plan.to<Procedure>().partition);
     case PlanKind::Union: return std::ranges::find(plan.to<Union>().columns, id, &Union::Item::id)->sources[input];
     case PlanKind::Shards: return id;
     case PlanKind::With: return input == 1 ? std::optional(id) : std::nullopt;

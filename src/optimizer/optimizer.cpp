@@ -16,7 +16,7 @@ Query optimize(Query query, Rewriter rewriter) {
   plan = read_paths(plan, rewriter);
 
   // Before decorrelation, which may have to compute a subquery's outer side once and share it, as it then stands.
-  plan = bound_series(push_filters(plan, rewriter), rewriter);
+  plan = bound_series(push_filters(bound_series(plan, rewriter), rewriter), rewriter);
   // After filters, which would not get into what is shared, and before pruning, which makes the copies differ.
   plan = share_subplans(plan, rewriter);
   plan = prune_columns(plan, needed, rewriter);
@@ -31,6 +31,7 @@ Query optimize(Query query, Rewriter rewriter) {
   plan = bound_series(drop_trivial_inputs(plan, rewriter), rewriter);
   // Before the rules that drop a sort or a grouping, so that no rule decides whether a query is refused.
   refuse_endless_waits(*plan);
+  plan = seed_from_joins(plan, rewriter);
   // Both before join ordering, which sees through no DISTINCT, and through a projection only if it computes nothing.
   plan = drop_needless_distinct(plan, rewriter);
   plan = prune_columns(plan, needed, rewriter);

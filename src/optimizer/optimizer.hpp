@@ -33,6 +33,7 @@ const Plan* push_filters(const Plan* plan, Rewriter rewriter);
 const Plan* drop_trivial_inputs(const Plan* plan, Rewriter rewriter);
 const Plan* share_subplans(const Plan* plan, Rewriter rewriter);
 const Plan* decorrelate(const Plan* plan, Rewriter rewriter);
+const Plan* seed_from_joins(const Plan* plan, Rewriter rewriter);
 const Plan* carry_predicates(const Plan* plan, Rewriter rewriter);
 const Plan* drop_needless_distinct(const Plan* plan, Rewriter rewriter);
 const Plan* prune_columns(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);

@@ -19,8 +19,9 @@ class Pruner {
     }
     // With no column of its right side needed, a left join that finds at most one partner changes nothing.
     const Join* join = plan->as<Join>();
-    if (join && join->type == JoinType::Left && !needed.intersects(join->right()->props.outputs) &&
-        !join->is_dependent() && matches_at_most_once(*join) && rules_.fire(Rule::DropJoin)) {
+    if (join && (join->type == JoinType::Left || join->type == JoinType::AsOf) &&
+        !needed.intersects(join->right()->props.outputs) && !join->is_dependent() && matches_at_most_once(*join) &&
+        rules_.fire(Rule::DropJoin)) {
       return prune(join->left(), needed);
     }
     if (const Unnest* unnest = plan->as<Unnest>()) {

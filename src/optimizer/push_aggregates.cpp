@@ -67,7 +67,7 @@ class AggregatePusher {
   void search(const Plan& plan, ColumnSet read_above, bool is_padded) {
     const Join* join = plan.as<Join>();
     if ((!join && plan.kind != PlanKind::Filter) ||
-        (join && (join->type == JoinType::Full || join->type == JoinType::Mark)))
+        (join && (join->type == JoinType::Full || join->type >= JoinType::Mark)))
       return;
     if (std::ranges::any_of(expressions_of(plan), &Expr::is_volatile)) return;
     read_above |= columns_read(plan);

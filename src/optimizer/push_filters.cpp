@@ -1,4 +1,5 @@
 #include "optimizer/optimizer.hpp"
+#include "optimizer/recursions.hpp"
 #include "optimizer/set_operation.hpp"
 
 // Moves each conjunct as far down as it may go, in one pass from the top.
@@ -10,7 +11,7 @@ namespace {
 
 class FilterPusher {
  public:
-  explicit FilterPusher(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
+  explicit FilterPusher(Rewriter rewriter) : rewriter_(rewriter) {}
 
   /// The rows of `plan` that pass `conjuncts`.
   const Plan* push(const Plan* plan, ExprList conjuncts) {
@@ -30,9 +31,20 @@ class FilterPusher {
         return descend(plan, std::move(below), std::move(conjuncts));
       }
       case PlanKind::Window: {
-        ExprList below = take_on_keys(conjuncts, plan->to<Window>().partition, Rule::FilterUnderWindow);
+        const auto& window = plan->to<Window>();
+        const Rule rule = window.makes_sessions ? Rule::FilterUnderSessions : Rule::FilterUnderWindow;
+        ExprList below = take_on_keys(conjuncts, window.partition, rule);
         return descend(plan, std::move(below), std::move(conjuncts));
       }
+      case PlanKind::Procedure: {
+        ExprList below = take_on_keys(conjuncts, plan->to<Procedure>().partition, Rule::FilterUnderProcedure);
+        return descend(plan, std::move(below), std::move(conjuncts));
+      }
+      case PlanKind::Paths: {
+        const Plan* search = search_for(plan->to<Paths>(), conjuncts, rewriter_);
+        return make_.filter(push(search, {}), std::move(conjuncts));
+      }
+      case PlanKind::Recursion: return into_seed(plan->to<Recursion>(), std::move(conjuncts));
       case PlanKind::TopN: {
         ExprList below = take_on_keys(conjuncts, plan->to<TopN>().partition, Rule::FilterUnderTopN);
         return descend(plan, std::move(below), std::move(conjuncts));
@@ -59,6 +71,7 @@ class FilterPusher {
 
   /// Set operations and DISTINCT are groupings too, but have codes of their own.
   static Rule rule_for(const Aggregate& aggregate) {
+    if (aggregate.makes_buckets) return Rule::FilterUnderBuckets;
     if (matches_operands(aggregate)) return Rule::FilterIntoSetOperation;
     return aggregate.calls.empty() ? Rule::FilterUnderSort : Rule::FilterUnderAggregate;
   }
@@ -96,8 +109,23 @@ class FilterPusher {
   /// Takes the conjuncts that keep or drop whole groups.
   ExprList take_on_keys(ExprList& conjuncts, const ColumnSet& keys, Rule rule) {
     const auto lower = [&](const Expr* c) { return c->columns.subset_of(keys) && !sees_spelling(*c) ? c : nullptr; };
-    // An offset can leave nothing of a group.
-    return take(conjuncts, lower, rule == Rule::FilterUnderTopN ? Rows::Dropped : Rows::Kept, rule);
+    // An offset can leave nothing of a group, and so can an algorithm.
+    const bool drops = rule == Rule::FilterUnderTopN || rule == Rule::FilterUnderProcedure;
+    return take(conjuncts, lower, drops ? Rows::Dropped : Rows::Kept, rule);
+  }
+
+  /// Where the step only copies a column, each row has the value of the seed's row that it comes from.
+  const Plan* into_seed(const Recursion& recursion, ExprList conjuncts) {
+    Substitution seeds;
+    ColumnSet copied;
+    for (const Union::Item& item : recursion.columns) {
+      if (conjuncts.empty() || !is_only_copied(recursion, item)) continue;
+      seeds.emplace(item.id, make_.column(item.sources[0]));
+      copied.insert(item.id);
+    }
+    const ExprList below = copied.empty() ? ExprList() : take_on_keys(conjuncts, copied, Rule::FilterIntoSeed);
+    const Plan* seed = push(recursion.seed(), make_.substitute(below, seeds));
+    return make_.filter(make_.with_inputs(&recursion, {seed, push(recursion.step(), {})}), std::move(conjuncts));
   }
 
   const Plan* through_filter(const Filter& filter, ExprList conjuncts) {
@@ -135,14 +163,15 @@ class FilterPusher {
     ExprList to_left;
     ExprList to_right;
     if (join.type != JoinType::Full) {
-      const bool keeps_left = join.type == JoinType::Left || join.type == JoinType::Mark;
+      const bool keeps_left = join.type != JoinType::Semi && join.type != JoinType::Anti;
       to_left = take(conjuncts, left, keeps_left ? Rows::Kept : Rows::Dropped, Rule::FilterIntoJoinInput);
       // A right row that fails its part of the condition matches nothing, and only a full join would keep it.
       to_right = take(on, join.right()->props.outputs, Rows::Dropped, Rule::FilterIntoJoinInput);
     }
     if (join.type == JoinType::Semi) to_left = take(on, left, Rows::Dropped, Rule::FilterIntoJoinInput) + to_left;
-    Join rewritten{
-        {{push(join.left(), to_left), push(join.right(), to_right)}}, join.type, std::move(on), join.test, join.mark};
+    Join rewritten = join;
+    rewritten.inputs = {push(join.left(), to_left), push(join.right(), to_right)};
+    rewritten.on = std::move(on);
     return make_.filter(make_.add(std::move(rewritten)), std::move(conjuncts));
   }
 
@@ -219,8 +248,9 @@ class FilterPusher {
     return make_.extend(filtered, {{join.mark, make_.boolean(wanted)}});
   }
 
-  PlanFactory& make_;
-  Rules& rules_;
+  Rewriter rewriter_;
+  PlanFactory& make_ = rewriter_.make;
+  Rules& rules_ = rewriter_.rules;
 };
 
 }  // namespace

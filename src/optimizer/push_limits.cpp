@@ -5,6 +5,10 @@
 namespace weft {
 namespace {
 
+bool keeps_each_left_row(JoinType type) {
+  return type == JoinType::Left || type == JoinType::Mark || type == JoinType::AsOf;
+}
+
 class LimitPusher {
  public:
   explicit LimitPusher(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
@@ -35,9 +39,8 @@ class LimitPusher {
       for (const Plan* input : all->inputs)
         inputs.push_back(push(input, order_within(*all, inputs.size(), order), first));
       plan = make_.with_inputs(plan, std::move(inputs));
-    } else if (join && (join->type == JoinType::Left || join->type == JoinType::Mark) && is_bounded &&
-               keys.subset_of(join->left()->props.outputs) && rules_.fire(Rule::LimitIntoJoin)) {
-      // Each left row gives at least one.
+    } else if (join && keeps_each_left_row(join->type) && is_bounded && keys.subset_of(join->left()->props.outputs) &&
+               rules_.fire(Rule::LimitIntoJoin)) {
       plan = make_.with_inputs(plan, {push(join->left(), order, first), rewrite(join->right())});
     } else {
       plan = rewrite(plan);

@@ -155,8 +155,9 @@ const Plan* with_simpler_condition(const Plan* plan, Rewriter rewriter) {
     ExprList conjuncts = simplify_condition(filter->conjuncts, rewriter);
     if (conjuncts != filter->conjuncts) return rewriter.make.filter(plan->input(), std::move(conjuncts));
   } else if (const Join* join = plan->as<Join>()) {
-    ExprList on = simplify_condition(join->on, rewriter);
-    if (on != join->on) return rewriter.make.add(Join{join->inputs, join->type, std::move(on), join->test, join->mark});
+    Join simpler = *join;
+    simpler.on = simplify_condition(join->on, rewriter);
+    if (simpler.on != join->on) return rewriter.make.add(std::move(simpler));
   }
   return plan;
 }

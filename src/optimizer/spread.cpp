@@ -63,6 +63,7 @@ Spread of_semi_join(const Join& join, const Spread& right) {
 }
 
 Spread of_join(const Join& join, const Spread& left, const Spread& right) {
+  if (join.type == JoinType::AsOf) return {};
   if (right.is_everywhere()) return join.type == JoinType::Full ? Spread() : left;
   if (left.is_everywhere() && join.type == JoinType::Semi) return of_semi_join(join, right);
   if (left.is_everywhere()) return join.type == JoinType::Inner ? right : Spread();

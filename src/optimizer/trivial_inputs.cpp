@@ -57,6 +57,7 @@ class TrivialInputs {
       // Without keys it gives one row even for no input.
       case PlanKind::Aggregate: return !plan.to<Aggregate>().keys.empty() && is_empty(*plan.input());
       case PlanKind::With: return is_empty(*plan.to<With>().body());
+      case PlanKind::Recursion: return !plan.to<Recursion>().replaces && is_empty(*plan.input());
       default: return is_empty(*plan.input());
     }
   }

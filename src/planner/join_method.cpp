@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "optimizer/inputs.hpp"
+#include "planner/join_search.hpp"
 
 namespace weft {
 namespace {
-
-/// A key is computed for every row of its side. One that can fail is NULL instead where an earlier conjunct on that
-/// side is not true, since such a row has no partner anyway.
-const Expr* guarded_key(const Expr* key, const ExprList& earlier, const ColumnSet& side, ExprFactory& make) {
-  for (auto guard = earlier.rbegin(); key->can_fail && guard != earlier.rend(); ++guard) {
-    if ((*guard)->is_volatile || !(*guard)->columns.subset_of(side)) continue;
-    key = make.form(ExprKind::Case, {*guard, key, make.null(key->type)});
-  }
-  return key;
-}
 
 /// An equality that can fail is a key only if there is no other.
 void split_keys(const Join& join, const ExprList& conjuncts, std::vector<Equality>& keys, ExprList& residual,
@@ -57,6 +48,7 @@ class Chooser {
     } else {
       if (!method_.keys.empty() || !method_.test_keys.empty()) method_.algorithm = JoinAlgorithm::Hash;
       method_.build = build_side();
+      if (join_.type == JoinType::AsOf || is_worth_searching()) choose_search();
     }
     method_.keeps_table = setting_.invariant == method_.build && only_probes(join_.type, method_.build);
     return method_;
@@ -109,7 +101,36 @@ class Chooser {
            *right > std::max(kClearly * *left, kHugeInput);
   }
 
+  /// Whether each probing row would meet many built rows that only have its keys.
+  bool is_worth_searching() const {
+    constexpr double kManyPairs = 10'000;
+    constexpr double kManyPerKey = 32;
+    if (method_.residual.empty() || !join_.test.empty() || supplying_side(join_)) return false;
+    if (setting_.forced) return setting_.forced == JoinAlgorithm::Sweep;
+    if (!rewriter_.rules.enabled(Rule::PlanCost)) return false;
+    if (method_.keys.empty())
+      return !rows(Side::Left) || !rows(Side::Right) || setting_.invariant ||
+             *rows(Side::Left) * *rows(Side::Right) > kManyPairs;
+    // A computed key may have far fewer values than its columns. A needless sort costs less than a missing one.
+    ColumnSet keys;
+    for (const Equality& key : method_.keys) {
+      const Expr* value = method_.build == Side::Left ? key.left : key.right;
+      while (value->calls("$cast") || value->calls("$comparable")) value = value->args[0];
+      if (value->is_column()) keys.insert(value->column);
+    }
+    const Plan& built = *input(method_.build).plan;
+    return rewriter_.estimator.rows_or_guess(built) > kManyPerKey * rewriter_.estimator.group_count(built, keys);
+  }
+
+  void choose_search() {
+    // Texts that are alike are far fewer than the rows on one side of a bound.
+    const bool is_similarity = join_.type != JoinType::AsOf && choose_similarity(join_, method_);
+    if (!is_similarity && !choose_sweep(join_, method_, rewriter_.make)) return;
+    if (join_.type != JoinType::AsOf && !setting_.forced) method_.overruled = rewriter_.rules.fire(Rule::PlanCost);
+  }
+
   Side build_side() {
+    if (join_.type == JoinType::AsOf) return Side::Right;
     // That side runs first anyway. Then the other streams, and a limit can cut its requests short.
     const std::optional<size_t> supplier = supplying_side(join_);
     if (supplier && (join_.type == JoinType::Inner || supplier == 1)) return static_cast<Side>(*supplier);

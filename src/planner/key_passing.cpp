@@ -239,12 +239,34 @@ bool takes_keys(const Plan& plan, const Rules& rules) {
          });
 }
 
-/// Within a recursion, a request is made once for all rounds, unless it needs inputs.
-void route_within(PhysicalNode& node, double narrowed_to, bool in_recursion, Rewriter rewriter) {
-  in_recursion |= node.plan->kind == PlanKind::Recursion;
+/// A join in a recursion that holds the rows of a database can ask for them by each round's keys instead. That pays if
+/// the recursion starts from few rows.
+void route_frontier(PhysicalNode& node, const Recursion& recursion, Rewriter rewriter) {
+  constexpr double kFarMore = 10;
+  JoinMethod& method = node.join;
+  PhysicalNode& built = node.children[method.build == Side::Left ? 0 : 1];
+  const double rows = rewriter.estimator.rows_or_guess(*built.plan);
+  // The blank nodes of a member's reply mean nothing in its next request.
+  const auto is_member = [](const Request& request) { return request.source->profile().counts_requests; };
+  if (recursion.replaces || has_request(*built.plan, is_member) ||
+      rows < kFarMore * rewriter.estimator.rows_or_guess(*recursion.seed()))
+    return;
+  const Side driver = method.build == Side::Left ? Side::Right : Side::Left;
+  if (!Router(node, driver, rewriter).route(built)) return;
+  rewriter.rules.fire(Rule::PassKeys);
+  method.driver = driver;
+  method.whole_rows = rows;
+}
+
+/// `recursion` is the innermost one whose step has the node. Other requests than those for its frontier are made once
+/// for all its rounds, unless they need inputs.
+void route_within(PhysicalNode& node, double narrowed_to, const Recursion* recursion, Rewriter rewriter) {
   const Join* join = node.is_exchange ? nullptr : node.plan->as<Join>();
-  const bool has_keys = join && !node.join.all_keys().empty() && (!in_recursion || supplying_side(*join));
-  if (const std::optional<Side> driver = has_keys ? driver_of(node, narrowed_to, rewriter.estimator) : std::nullopt) {
+  const bool has_keys = join && !node.join.all_keys().empty();
+  if (has_keys && recursion && !supplying_side(*join)) {
+    if (node.join.keeps_table) route_frontier(node, *recursion, rewriter);
+  } else if (const std::optional<Side> driver =
+                 has_keys ? driver_of(node, narrowed_to, rewriter.estimator) : std::nullopt) {
     const size_t driving = *driver == Side::Left ? 0 : 1;
     if (Router(node, *driver, rewriter).route(node.children[1 - driving])) {
       rewriter.rules.fire(Rule::PassKeys);
@@ -253,7 +275,10 @@ void route_within(PhysicalNode& node, double narrowed_to, bool in_recursion, Rew
       narrowed_to = std::min(narrowed_to, rewriter.estimator.rows_or_guess(*node.children[driving].plan));
     }
   }
-  for (PhysicalNode& child : node.children) route_within(child, narrowed_to, in_recursion, rewriter);
+  for (size_t i = 0; i < node.children.size(); ++i) {
+    const Recursion* inner = i == 1 ? node.plan->as<Recursion>() : nullptr;
+    route_within(node.children[i], narrowed_to, inner ? inner : recursion, rewriter);
+  }
 }
 
 }  // namespace
@@ -262,7 +287,7 @@ bool is_passable(const Expr& key) { return key.movable() || is_input_key(key); }
 
 void route_keys(PhysicalNode& root, Rewriter rewriter) {
   if (takes_keys(*root.plan, rewriter.rules))
-    route_within(root, std::numeric_limits<double>::infinity(), false, rewriter);
+    route_within(root, std::numeric_limits<double>::infinity(), nullptr, rewriter);
 }
 
 }  // namespace weft

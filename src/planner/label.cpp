@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "algorithms/algorithm.hpp"
+#include "algorithms/solver.hpp"
 #include "catalog/sharded_table.hpp"
 #include "logical/describe.hpp"
 
@@ -37,13 +39,15 @@ class Labeller {
   }
 
   Label operator()(const Join& join) const {
-    constexpr std::array<std::string_view, 6> kTypes = {"inner", "left", "full", "semi", "anti", "mark"};
-    constexpr std::array<std::string_view, 3> kAlgorithms = {"HashJoin", "MergeJoin", "NestedLoopJoin"};
+    constexpr std::array<std::string_view, 7> kTypes = {"inner", "left", "full", "semi", "anti", "mark", "as-of"};
+    constexpr std::array<std::string_view, 5> kAlgorithms = {"HashJoin", "MergeJoin", "NestedLoopJoin", "SweepJoin",
+                                                             "SimilarityJoin"};
     const JoinMethod& method = node_.join;
     std::string detail(join.type == JoinType::Inner && join.on.empty() ? "cross"
                                                                        : kTypes[static_cast<size_t>(join.type)]);
     if (!join.on.empty()) detail += " on " + describe(join.on, names_);
     if (!join.test.empty()) detail += " if any " + describe(join.test, names_);
+    if (method.sweep.along.value) detail += ", along " + describe(*method.sweep.along.value, names_);
     if (method.algorithm != JoinAlgorithm::Merge) detail += fmt::format(", build {}", name_of(method.build));
     if (method.driver) detail += fmt::format(", keys from the {}", name_of(*method.driver));
     if (method.overruled) detail += " (PLAN-COST)";
@@ -73,8 +77,18 @@ class Labeller {
 
   Label operator()(const Union&) const { return {"UnionAll", columns(node_.columns)}; }
   Label operator()(const Recursion& each) const {
-    return {"Recursion", each.name + (each.distinct ? ", distinct" : "")};
+    const std::string steps = each.most_steps < RowRange::kAll ? std::to_string(each.most_steps) : "";
+    if (each.replaces)
+      return {"Iteration", fmt::format("{}, {}{} rounds", each.name, each.until ? "at most " : "", steps)};
+    return {"Recursion", each.name + (each.distinct ? ", distinct" : "") + after(", steps at most ", steps)};
   }
+  Label operator()(const Procedure& procedure) const {
+    const Algorithm& algorithm = *procedure.algorithm;
+    return {algorithm.traits().name, columns(procedure.args) + after(" per ", columns(procedure.partition)) +
+                                         after(": ", algorithm.settings()) +
+                                         after(", with ", node_.solver ? node_.solver->name() : "")};
+  }
+  Label operator()(const Paths&) const { unreachable("search that was not planned"); }
   Label operator()(const Unnest& unnest) const {
     return {unnest.is_series() ? "Series" : "Unnest", columns(unnest.args)};
   }

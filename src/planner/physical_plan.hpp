@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "algorithms/likeness.hpp"
 #include "catalog/row_source.hpp"
 #include "logical/distribution.hpp"
 #include "logical/plan.hpp"
@@ -10,7 +11,35 @@
 namespace weft {
 
 enum class Side : uint8_t { Left, Right };
-enum class JoinAlgorithm : uint8_t { Hash, Merge, NestedLoop };
+enum class JoinAlgorithm : uint8_t { Hash, Merge, NestedLoop, Sweep, Similarity };
+
+class Solver;
+
+/// A value of the built side, and how far the probing row lets it go. Reversed, the greater of two counts as less.
+struct SweepAxis {
+  struct Bound {
+    const Expr* value = nullptr;  // null for none
+    bool is_strict = false;
+  };
+
+  const Expr* value = nullptr;
+  bool is_reversed = false;
+  Bound most;
+  Bound least;
+};
+
+/// The built rows of each key are sorted along one axis, and a probing row sweeps down it.
+struct Sweep {
+  SweepAxis along;
+  SweepAxis across;  // it has only a `least`, if it has a value
+};
+
+/// A test that two texts are alike enough. It also stays among the conjuncts.
+struct Similarity {
+  const Expr* built = nullptr;
+  const Expr* probing = nullptr;
+  Likeness likeness;
+};
 
 /// How a join is run. One side is built into a table, and the other probes it.
 struct JoinMethod {
@@ -23,8 +52,12 @@ struct JoinMethod {
   // The same two for the `test` of a mark join.
   std::vector<Equality> test_keys;
   ExprList test_residual;
+  Sweep sweep;
+  Similarity similarity;
   /// The side that runs first, if its keys go into requests on the other.
   std::optional<Side> driver;
+  /// If each round of a recursion asks for the built rows by its keys: how many there are without any.
+  std::optional<double> whole_rows;
   std::vector<size_t> sieves;  // those of `keys` that scans on the probing side are filtered by
   bool keeps_order = false;    // something relies on its rows coming in the order of the probing side
 
@@ -68,6 +101,7 @@ struct PhysicalNode {
   /// Keys from a join above leave out some of its rows.
   bool is_narrowed = false;
   JoinMethod join;
+  const Solver* solver = nullptr;  // for a procedure that needs one
   // These are for a request. `Shards` have routes too, by which they leave out inputs.
   std::vector<KeyRoute> routes;
   double expected_rows = 0;

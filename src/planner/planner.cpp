@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "algorithms/algorithm.hpp"
 #include "catalog/sharded_table.hpp"
 #include "logical/properties.hpp"
 #include "optimizer/endless.hpp"
@@ -19,10 +20,11 @@ using enum Distribution::Kind;
 
 bool input_order_shows(const Plan& plan, size_t input, bool order_shows) {
   if (const Aggregate* aggregate = plan.as<Aggregate>()) return aggregate->depends_on_order();
-  if (const Join* join = plan.as<Join>()) return order_shows && input == 0 && join->type != JoinType::Inner;
+  if (const Join* join = plan.as<Join>())
+    return input == 0 ? order_shows && join->type != JoinType::Inner : join->type == JoinType::AsOf;
   if (plan.kind == PlanKind::Sort || plan.kind == PlanKind::TopN) return false;
   return order_shows || plan.kind == PlanKind::Limit || plan.kind == PlanKind::Window ||
-         (plan.kind == PlanKind::With && input == 0);
+         plan.kind == PlanKind::Procedure || (plan.kind == PlanKind::With && input == 0);
 }
 
 /// The input whose rows pass through the operator batch by batch, and so keep their order and their partitions.
@@ -71,6 +73,7 @@ class Planner {
       order.insert(order.end(), window->order.begin(), window->order.end());
       require_order(input, std::move(order));
     }
+    if (const Procedure* procedure = logical.as<Procedure>()) node.solver = solver_for(*procedure);
     if (const Shards* shards = logical.as<Shards>()) {
       for (PhysicalNode& input : node.children) require_order(input, shards->order);
     }
@@ -86,6 +89,15 @@ class Planner {
                               input_order_shows(logical, i, order_shows));
     if (recursion) varying_ = outside;
     return input;
+  }
+
+  const Solver* solver_for(const Procedure& procedure) const {
+    const Algorithm::Traits& traits = procedure.algorithm->traits();
+    try {
+      return traits.needs_solver ? &options_.solvers.find(traits.name) : nullptr;
+    } catch (const Error& failure) {
+      throw failure.at(procedure.span);
+    }
   }
 
   /// Whether the rows can differ from one round to the next, within the step of a recursion.
@@ -167,6 +179,9 @@ class Planner {
     const bool gathers =
         kind == PlanKind::Sort || kind == PlanKind::TopN || kind == PlanKind::Limit || kind == PlanKind::Window;
     if (gathers) require_together(node.children[0], {});
+    if (const Procedure* procedure = node.plan->as<Procedure>();
+        procedure && !procedure->algorithm->traits().is_row_by_row)
+      require_together(node.children[0], {});
     if (kind == PlanKind::Join) require_partners(node);
     if (kind != PlanKind::Recursion && varies(*node.plan)) {
       for (PhysicalNode& input : node.children) input.is_kept = !node.join.keeps_table && !varies(*input.plan);

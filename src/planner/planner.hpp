@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "algorithms/solver.hpp"
 #include "optimizer/optimizer.hpp"
 #include "planner/physical_plan.hpp"
 
@@ -12,6 +13,7 @@ struct PlannerOptions {
   /// For every join that can be run that way.
   std::optional<JoinAlgorithm> forced_join;
   size_t batch_rows = kBatchRows;
+  SolverCatalog solvers;
 };
 
 /// Fixes every physical choice for an optimized query.

@@ -63,17 +63,6 @@ int64_t number(std::string_view digits) {
   return value;
 }
 
-/// 1 to 12, or -1.
-int64_t month_named(std::string_view word) {
-  if (word.empty() || !is_letter(word[0])) return -1;
-  for (size_t i = 0; i < kMonthNames.size(); ++i) {
-    if (equal_ignoring_case(word, kMonthNames[i]) || equal_ignoring_case(word, kMonthNames[i].substr(0, 3))) {
-      return static_cast<int64_t>(i) + 1;
-    }
-  }
-  return equal_ignoring_case(word, "sept") ? 9 : -1;
-}
-
 struct DateFields {
   int64_t year = -1;
   int64_t month = -1;
@@ -299,6 +288,16 @@ Fault parse_literal(std::string_view text, WrittenInstant& out) {
 }
 
 }  // namespace
+
+int64_t month_named(std::string_view word) {
+  if (word.empty() || !is_letter(word[0])) return -1;
+  for (size_t i = 0; i < kMonthNames.size(); ++i) {
+    if (equal_ignoring_case(word, kMonthNames[i]) || equal_ignoring_case(word, kMonthNames[i].substr(0, 3))) {
+      return static_cast<int64_t>(i) + 1;
+    }
+  }
+  return equal_ignoring_case(word, "sept") ? 9 : -1;
+}
 
 std::optional<TimeUnit> parse_time_unit(std::string_view word) {
   constexpr std::array<std::string_view, 13> kSpellings = {" microsecond microseconds us usec usecs ",

@@ -18,6 +18,9 @@ inline constexpr std::array<std::string_view, 12> kMonthNames = {"january",   "f
 inline constexpr std::array<std::string_view, 7> kDayNames = {"sunday",   "monday", "tuesday", "wednesday",
                                                               "thursday", "friday", "saturday"};
 
+/// 1 to 12 for the name of a month or its abbreviation, in any letter case. Otherwise -1.
+int64_t month_named(std::string_view word);
+
 enum class TimeUnit : uint8_t {
   Microsecond,
   Millisecond,

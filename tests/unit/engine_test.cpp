@@ -16,6 +16,14 @@ TEST(Engine, SettingsApplyToLaterQueries) {
   EXPECT_EQ(failure_of([&] { engine.set("colour", "red"); }).kind(), ErrorKind::Usage);
 }
 
+TEST(Engine, EventsAreThoseOfTheLastScript) {
+  Engine engine;
+  engine.set("lang", "algebra");
+  EXPECT_EQ(answer(engine, "π Len('ab') → a (UNIT)"), "a\n2\n");
+  EXPECT_EQ(answer(engine, "π code (σ code = 'EXPR-001' (relix.rules))"), "code\nEXPR-001\n");
+  EXPECT_EQ(answer(engine, "π code, rows (σ stage = 'EXECUTE' (relix.events))"), "code,rows\nROWS,1\n");
+}
+
 TEST(Engine, ErrorHasKindAndSpan) {
   Engine engine;
   const Error failure = failure_of([&] { answer(engine, "SELECT nope"); });

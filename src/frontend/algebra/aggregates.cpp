@@ -146,7 +146,11 @@ class Lowering {
       inputs.push_back(call_.filter);
       call.filter.emplace();
     }
-    return block_.add_aggregate({std::move(call), std::move(inputs)});
+    if (!call_.over) return block_.add_aggregate({std::move(call), std::move(inputs)});
+    QueryBlock::WindowUse window = *call_.over;
+    static_cast<AggregateCall&>(window.call) = std::move(call);
+    window.inputs = inputs + window.inputs;
+    return block_.add_window(std::move(window));
   }
 
   Aggregation call_;

@@ -11,11 +11,6 @@ using Kind = Expression::Kind;
 
 constexpr size_t kMaxJoined = 256;
 
-void append_right(Relation& result, Attribute attribute) {
-  attribute.is_on_right = true;
-  result.append(std::move(attribute));
-}
-
 std::string label_or(const Relation& relation, const char* side) {
   return relation.label().empty() ? fmt::format("the {} input", side) : relation.label();
 }
@@ -44,7 +39,9 @@ const Plan* Binder::join_plans(Kind kind, const Plan* left, const Plan* right, E
     case Kind::LeftJoin: return make_.join(JoinType::Left, left, right, std::move(on));
     case Kind::RightJoin: return join_plans(Kind::LeftJoin, right, left, std::move(on));
     case Kind::FullJoin: return make_.join(JoinType::Full, left, right, std::move(on));
-    case Kind::SemiJoin: return make_.join(JoinType::Semi, left, right, std::move(on));
+    // Each partner is one way in which the row comes about.
+    case Kind::SemiJoin:
+      return make_.join(traces_lineage_ ? JoinType::Inner : JoinType::Semi, left, right, std::move(on));
     case Kind::AntiJoin: return make_.join(JoinType::Anti, left, right, std::move(on));
     case Kind::UniversalJoin:
       return make_.join(JoinType::Anti, left, right,
@@ -58,9 +55,27 @@ Relation Binder::join(const Expression& node) {
   const Relation right = relation(*node.inputs[1]);
   if (left.joined + right.joined > kMaxJoined)
     throw error(ErrorKind::LimitExceeded, "this joins more than {} relations", kMaxJoined);
-  Relation result = node.condition || node.kind == Kind::Product ? conditional_join(node, left, right)
-                                                                 : join_on_names(node, left, right);
+  Relation result;
+  if (node.kind == Kind::AsOfJoin) {
+    result = as_of_join(node, left, right);
+  } else if (node.kind == Kind::IntervalJoin) {
+    result = interval_join(node, left, right);
+  } else {
+    result = node.condition || node.kind == Kind::Product ? conditional_join(node, left, right)
+                                                          : join_on_names(node, left, right);
+  }
   result.joined = left.joined + right.joined;
+  result.lineage = left.lineage;
+  result.lineage.insert(result.lineage.end(), right.lineage.begin(), right.lineage.end());
+  return result;
+}
+
+Relation Binder::side_by_side(const Plan* plan, const Relation& left, const Relation& right) {
+  Relation result{plan, left.attributes};
+  for (Attribute each : right.attributes) {
+    each.is_on_right = true;
+    result.append(std::move(each));
+  }
   return result;
 }
 
@@ -87,8 +102,7 @@ Relation Binder::conditional_join(const Expression& node, const Relation& left, 
     return result;
   }
   if (node.condition) warn_of_clashes(node, left, right, on);
-  for (const Attribute& each : right.attributes) append_right(result, each);
-  return result;
+  return side_by_side(result.plan, left, right);
 }
 
 /// Two columns that the condition equates hold the same, unless a right row can be without a partner.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/algebra/binder.hpp"
+#include "frontend/algebra/introspection.hpp"
 
 namespace weft::algebra {
 namespace {
@@ -47,28 +48,69 @@ const Binder::Environment::Argument* Binder::Environment::relation_of(std::span<
 }
 
 Relation Binder::relation(const Expression& node) {
-  using enum Expression::Kind;
   const Step step(*this, node.span);
+  const Ancestry own{node, ancestry_};
+  const Scoped ancestry(ancestry_, &own);
+  const bool needs_lineage = traces_lineage_;
+  const Scoped traces(traces_lineage_, needs_lineage && is_positive(node.kind));
   try {
-    switch (node.kind) {
-      case Name: return named(node.name);
-      case Call: return table_function(node.name, values_of(node.items), node.span);
-      case Unit: return {make_.unit()};
-      case Empty: return {make_.no_rows({})};
-      case Select: return select(node);
-      case Project: return project(node);
-      case Rename: return rename(node);
-      case Distinct: return distinct(relation(*node.inputs[0]));
-      case Sort: return sort(node);
-      case Limit: return limit(node);
-      case Group: return group(node);
-      case Unnest: return unnest(node);
-      case Divide: return divide(node);
-      default: return node.kind < Divide ? join(node) : set_operation(node);
+    Relation result = of_kind(node);
+    if (needs_lineage && result.lineage.empty()) {
+      const bool is_of_source = node.kind == Expression::Kind::Name && node.name.size() > 1;
+      const std::string_view name = node.kind == Expression::Kind::Name ? "" : name_of(node.kind).name;
+      start_lineage(result, is_of_source ? spelled(node.name) : std::string(name));
     }
+    if (observer_) observer_(node, result);
+    return result;
   } catch (const Error& failure) {
     if (failure.span().length > 0) throw;
     throw failure.at(node.span);
+  }
+}
+
+Relation Binder::of_kind(const Expression& node) {
+  using Kind = Expression::Kind;
+  switch (node.kind) {
+    case Kind::Name: return named(node.name);
+    case Kind::Call: return table_function(node.name, values_of(node.items), node.span);
+    case Kind::Unit: return {make_.unit()};
+    case Kind::Empty: return {make_.no_rows({})};
+    case Kind::Select: return select(node);
+    case Kind::Project: return project(node);
+    case Kind::Rename: return rename(node);
+    case Kind::Distinct: return distinct(relation(*node.inputs[0]));
+    case Kind::Sort: return sorted(relation(*node.inputs[0]), node.order);
+    case Kind::Limit: return limit(node);
+    case Kind::Group: return group(node);
+    case Kind::Unnest: return unnest(node);
+    case Kind::Divide: return divide(node);
+    case Kind::Lateral:
+    case Kind::OuterLateral: return lateral_join(node);
+    case Kind::Fix:
+    case Kind::Iterate: return recursion(node);
+    case Kind::Rolling:
+    case Kind::Window: return window(node);
+    case Kind::Top: return top(node);
+    case Kind::ForAll: return for_all(node);
+    case Kind::Sessionize: return sessionize(node);
+    case Kind::Downsample: return downsample(node);
+    case Kind::Pivot: return pivot(node);
+    case Kind::Unpivot: return unpivot(node);
+    case Kind::Tree: return tree(node);
+    case Kind::Closure:
+    case Kind::ReflexiveClosure:
+    case Kind::Path:
+    case Kind::Trace: return paths(node);
+    case Kind::Cluster: return cluster(node);
+    case Kind::Sample:
+    case Kind::Shuffle: return sample(node);
+    case Kind::Roll: return roll(node);
+    case Kind::Why: return why(node);
+    case Kind::Solve: return solve(node);
+    case Kind::Optimize: return optimize(node);
+    case Kind::Cover: return cover(node);
+    default:
+      return node.kind >= Kind::Intersect && node.kind <= Kind::SymmetricDifference ? set_operation(node) : join(node);
   }
 }
 
@@ -90,6 +132,17 @@ Relation Binder::named(std::span<const Identifier> path) {
     opens(std::nullopt);
     return connection_table(*connections[0], {path.begin() + 1, path.end()}, span_of(path));
   }
+  if (const Definition* view = standard_definition(path, Definition::Kind::View)) {
+    const Scoped span(make_.view_span, std::optional(make_.view_span.value_or(span_of(path))));
+    Relation relation = defined(*view, span_of(path));
+    relation.qualify({path[0].text, path[1].text});
+    return relation;
+  }
+  if (const std::optional<InlineTable> table = describe_script(path, context_, top_.file, !observer_)) {
+    Relation relation = inline_table(*table, path[1].text);
+    relation.qualify({path[0].text, path[1].text});
+    return relation;
+  }
   if (std::optional<Relation> table = attached(path)) return *table;
   throw unknown_relation(path);
 }
@@ -97,10 +150,9 @@ Relation Binder::named(std::span<const Identifier> path) {
 Error Binder::unknown_relation(std::span<const Identifier> path) const {
   const Library& library = context_.library;
   library.refuse_hidden(path.size() == 1 ? Library::Sort::Relation : Library::Sort::Connection, path[0]);
-  if (path.size() > 1 && equal_ignoring_case(path[0].text, "relix"))
-    return error(ErrorKind::Unsupported, "the relation {} is not supported", spelled(path)).at(span_of(path));
-  const std::vector<std::string> known = library.names(Library::Sort::Relation, environment_->file);
-  if (context_.catalog.sources().size() > 1 && (known.empty() || path.size() > 1))
+  const std::vector<std::string> known =
+      is_reserved(path) ? reserved_names() : library.names(Library::Sort::Relation, environment_->file);
+  if (!is_reserved(path) && context_.catalog.sources().size() > 1 && (known.empty() || path.size() > 1))
     return context_.catalog.unknown_table(path, context_.cancel);
   return error(ErrorKind::UnknownTable, "there is no relation \"{}\"", spelled(path))
       .at(span_of(path))
@@ -131,7 +183,7 @@ Relation Binder::defined(const Definition& definition, Span use) {
   within(definition, {}, use, [&] {
     switch (definition.kind) {
       case Definition::Kind::View: result = relation(*definition.relation); break;
-      case Definition::Kind::Table: result = inline_table(definition); break;
+      case Definition::Kind::Table: result = inline_table(definition.table, definition.name.text); break;
       case Definition::Kind::Input: result = input_file(definition); break;
       default: result = source(definition);
     }
@@ -140,7 +192,9 @@ Relation Binder::defined(const Definition& definition, Span use) {
 }
 
 const Definition* Binder::find_function(std::span<const Identifier> name, Definition::Kind kind, size_t arity) const {
-  const std::vector<const Definition*> found = context_.library.find(Library::Sort::Function, name, environment_->file);
+  std::vector<const Definition*> found = context_.library.find(Library::Sort::Function, name, environment_->file);
+  if (const Definition* standard = standard_definition(name, Definition::Kind::TableFunction))
+    found.push_back(standard);
   if (found.empty()) return nullptr;
   const auto fitting = std::ranges::find(found, arity, [](const Definition* each) { return each->parameters.size(); });
   if (fitting == found.end()) {
@@ -155,7 +209,8 @@ const Definition* Binder::find_function(std::span<const Identifier> name, Defini
       .at(span_of(name));
 }
 
-Relation Binder::table_function(std::span<const Identifier> name, std::span<const Operand* const> args, Span span) {
+Relation Binder::table_function(std::span<const Identifier> name, std::span<const Operand* const> args, Span span,
+                                Relation* row) {
   const Definition* function = find_function(name, Definition::Kind::TableFunction, args.size());
   if (!function) {
     context_.library.refuse_hidden(Library::Sort::Function, name.back());
@@ -177,12 +232,13 @@ Relation Binder::table_function(std::span<const Identifier> name, std::span<cons
         return relation_argument(given, parameter);
       };
     } else {
-      const Expr* value = operand(given, {{{}, environment_->outer_row}});
-      argument.value = operations_.expect(value, parameter.type,
-                                          fmt::format("the parameter {} of {}", parameter.name.text, spelled(name)));
+      const std::string what = fmt::format("the parameter {} of {}", parameter.name.text, spelled(name));
+      argument.value = scalar_argument(given, parameter.type, what, row);
     }
   }
   Relation result;
+  const Scoped shown(make_.view_span,
+                     is_reserved(name) ? std::optional(make_.view_span.value_or(span)) : make_.view_span);
   within(*function, arguments, span, [&] { result = relation(*function->relation); });
   for (const Environment::Argument& argument : arguments) {
     if (argument.relation && !used.contains(argument.parameter)) argument.relation();  // for its errors
@@ -194,6 +250,18 @@ Relation Binder::table_function(std::span<const Identifier> name, std::span<cons
     if (each.is_in_heading()) result.attributes.emplace_back(each.as_copy()).is_in_body = true;
   }
   return result;
+}
+
+const Expr* Binder::scalar_argument(const Operand& argument, const Type& type, std::string_view what, Relation* row) {
+  const Expr* value =
+      operations_.expect(operand(argument, row ? place_in(*row) : Place{{{}, environment_->outer_row}}), type, what);
+  if (!row || (value->is_constant() && !value->is_null())) return value;
+  value = make_.column(compute(row->plan, std::array{NamedExpr{"argument", value}})[0], argument.span);
+  if (value->type == TypeId::Any || !row->plan->props.not_null.contains(value->column)) {
+    const Expr* check = make_.call("$algebra:argument", {value, make_.text(what)}, argument.span);
+    row->plan = make_.filter(row->plan, {check});
+  }
+  return value;
 }
 
 /// The function sees only the columns that it declares.
@@ -208,10 +276,11 @@ Relation Binder::relation_argument(const Operand& argument, const Parameter& par
   } else {
     throw error(ErrorKind::TypeMismatch, "the parameter {} takes a relation", parameter.name.text).at(argument.span);
   }
+  if (traces_lineage_ && given.lineage.empty()) start_lineage(given, "");
   std::vector<NamedExpr> values;
   for (const DeclaredColumn& declared : *parameter.heading) {
     const Identifier name{declared.name, false, argument.span};
-    const Expr* value = column({&name, 1}, {{{&given}}});
+    const Expr* value = column(name, given);
     const std::string what = fmt::format("the column {} of {}", declared.name, parameter.name.text);
     values.push_back({declared.name, declared.type == TypeId::Any || declared.type.is_nested()
                                          ? value
@@ -220,7 +289,9 @@ Relation Binder::relation_argument(const Operand& argument, const Parameter& par
   Query query{given.plan};
   for (const ColumnId id : compute(query.plan, values))
     query.columns.push_back({values[query.columns.size()].name, id});
-  return Relation::of(query, {parameter.name.text});
+  Relation result = Relation::of(query, {parameter.name.text});
+  result.lineage = given.lineage;
+  return result;
 }
 
 const Expr* Binder::scalar_function(const Definition& function, const ExprList& args, Span span) {

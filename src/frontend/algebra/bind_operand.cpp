@@ -17,7 +17,7 @@ const Expr* Binder::operand(const Operand& node, const Place& place) {
     case Kind::Literal: return make_.constant(node.value, node.span);
     case Kind::Parameter: return parameter(node);
     case Kind::Name: return column(node.path, place);
-    case Kind::Call: return call(node, place);
+    case Kind::Call: return drawn_anew(call(node, place));
     case Kind::Arithmetic: {
       const ExprList args = operands(node.args, place);
       return operations_.arithmetic(node.name, args[0], args[1], node.span);
@@ -160,6 +160,7 @@ Relation Binder::subquery(const Expression& node, const Place& place, Span span)
   Environment inner = *environment_;
   inner.outer_row = &place.inputs;
   const Scoped environment(environment_, static_cast<const Environment*>(&inner));
+  const Scoped traces(traces_lineage_, false);
   return relation(node);
 }
 

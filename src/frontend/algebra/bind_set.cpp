@@ -47,10 +47,17 @@ Relation Binder::set_operation(const Expression& node) {
   for (size_t i = 0; i < are_plain.size(); ++i) {
     if (make_.type_of(queries[0].columns[i].id) == TypeId::Any && (is_open || !are_plain[i])) respelled.push_back(i);
   }
-  const Query all =
-      is_union ? union_all(std::move(queries), make_) : matched_rows(node.kind, std::move(queries), respelled);
+  Query all;
+  if (traces_lineage_) {
+    all = with_all_derivations(node.kind, std::move(queries), inputs);
+  } else {
+    all = is_union ? union_all(std::move(queries), make_) : matched_rows(node.kind, std::move(queries), respelled);
+  }
 
   Relation result{all.plan};
+  for (const ResultColumn& column : std::span(all.columns).subspan(are_plain.size()))
+    result.lineage.push_back(column.id);
+  all.columns.resize(are_plain.size());
   for (size_t i = 0; const ResultColumn& column : all.columns) {
     if (are_plain[i++]) operations_.add_plain_text({column.id});
     const Attribute* first = inputs[0].find({column.name});
@@ -59,7 +66,7 @@ Relation Binder::set_operation(const Expression& node) {
                                            (first ? first : inputs[1].find({column.name}))->qualifier,
                                            first ? first->own_name : column.name});
   }
-  return is_union && node.kind != Kind::UnionAll ? distinct(std::move(result)) : result;
+  return is_union && node.kind != Kind::UnionAll && !traces_lineage_ ? distinct(std::move(result)) : result;
 }
 
 Query Binder::matched_rows(Kind kind, std::vector<Query> sides, std::span<const size_t> respelled) {
@@ -105,14 +112,19 @@ std::vector<Query> Binder::by_position(std::span<const Relation> inputs, Span sp
     if (names_of(query) != names_of(queries[0]) && std::ranges::is_permutation(names_of(query), names_of(queries[0])))
       warn(span, "the inputs have the same column names in another order, but are matched by position");
   }
-  for (Query& query : queries) {
-    std::vector<NamedExpr> values;
-    for (const ResultColumn& column : query.columns)
-      values.push_back({column.name, operations_.converted(make_.column(column.id), types[values.size()])});
-    for (size_t i = 0; const ColumnId id : compute(query.plan, values)) query.columns[i++].id = id;
-    query.plan = make_.project(query.plan, ColumnSet::of(query.columns, &ResultColumn::id), {});
+  for (size_t i = 0; i < queries.size(); ++i) {
+    queries[i] = with_types(std::move(queries[i]), types);
+    queries[i].plan = make_.project(queries[i].plan, queries[i].outputs() | ColumnSet(inputs[i].lineage), {});
   }
   return queries;
+}
+
+Query Binder::with_types(Query query, std::span<const Type> types) {
+  std::vector<NamedExpr> values;
+  for (const ResultColumn& column : query.columns)
+    values.push_back({column.name, operations_.converted(make_.column(column.id), types[values.size()])});
+  for (size_t i = 0; const ColumnId id : compute(query.plan, values)) query.columns[i++].id = id;
+  return query;
 }
 
 std::vector<Query> Binder::by_name(std::span<const Relation> inputs) {

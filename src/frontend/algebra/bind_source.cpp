@@ -89,13 +89,12 @@ Relation Binder::source(const Definition& definition) {
   return definition.heading ? with_heading(documents, *definition.heading, definition) : documents;
 }
 
-Relation Binder::inline_table(const Definition& definition) {
-  const InlineTable& table = definition.table;
+Relation Binder::inline_table(const InlineTable& table, const std::string& name) {
   Query query;
   Values values{{}, {}, std::vector<ExprList>(table.columns[0]->size())};
   for (const ColumnPtr& cells : table.columns) {
-    const std::string& name = table.names[query.columns.size()];
-    query.columns.push_back({name, make_.new_column(definition.name.text + '.' + name, cells->type())});
+    const std::string& column = table.names[query.columns.size()];
+    query.columns.push_back({column, make_.new_column(fmt::format("{}.{}", name, column), cells->type())});
     bool is_plain = cells->type() == TypeId::Text;
     for (Row row = 0; row < cells->size(); ++row)
       is_plain &=
@@ -121,28 +120,31 @@ Relation Binder::generator(const Definition& definition) {
   if (definition.heading)
     throw Error(ErrorKind::InvalidQuery, "a generator takes no schema: its one column is n").at(definition.name.span);
   const std::string name = lower_case(text_of(fields.require("name")));
-  std::array<int64_t, 3> series = {name == "primes" ? 2 : 0, INT64_MAX, 1};
+  std::array<int64_t, 3> numbers = {name == "primes" ? 2 : 0, INT64_MAX, 1};
   if (name == "range") {
     fields.allow_keys({"name", "lo", "hi", "step"});
-    series = {number(fields.require("lo")), number(fields.require("hi")),
-              fields.find("step") ? number(fields.require("step")) : 1};
-    if (series[2] <= 0) throw fields.require("step").invalid("must be positive");
+    numbers = {number(fields.require("lo")), number(fields.require("hi")),
+               fields.find("step") ? number(fields.require("step")) : 1};
+    if (numbers[2] <= 0) throw fields.require("step").invalid("must be positive");
   } else if (name == "naturals" || name == "primes") {
     fields.allow_keys({"name"});
   } else {
     throw fields.require("name").invalid("takes Range, Naturals or Primes");
   }
 
-  const Plan* plan = make_.unit();
-  std::vector<Assignment> ends;
-  std::vector<ColumnId> args;
-  for (const int64_t value : series)
-    ends.push_back({args.emplace_back(make_.new_column("bound", TypeId::BigInt)), make_.integer(value)});
   const ColumnId n = make_.new_column(definition.name.text + ".n", TypeId::BigInt);
-  plan = make_.add(Unnest{make_.extend(plan, std::move(ends)), std::move(args), n, make_.new_column_like(n),
-                          definition.name.span, name != "range"});
+  const Plan* plan = series(n, numbers, name != "range", definition.name.span);
   if (name == "primes") plan = make_.filter(plan, {make_.call("$is_prime", {make_.column(n)})});
   return Relation::of({plan, {{"n", n}}}, {});
+}
+
+const Plan* Binder::series(ColumnId value, std::array<int64_t, 3> first_last_step, bool is_endless, Span span) {
+  std::vector<Assignment> ends;
+  std::vector<ColumnId> args;
+  for (const int64_t each : first_last_step)
+    ends.push_back({args.emplace_back(make_.new_column("bound", TypeId::BigInt)), make_.integer(each)});
+  return make_.add(Unnest{make_.extend(make_.unit(), std::move(ends)), std::move(args), value,
+                          make_.new_column_like(value), span, is_endless});
 }
 
 /// A column keeps the fast type that its values suggest if that is of the declared kind, and is otherwise read as text.
@@ -217,6 +219,8 @@ Relation Binder::declared_table(const Definition& definition) {
   if (!opens(definition.heading)) return without_rows(*definition.heading, definition.name.text);
 
   const std::string name = context_.connections.expanded(table.as_text(), definition);
+  if (connection && Connections::is_of_files(*connection))
+    return table_in_file(*connection, name, table.span, &definition);
   std::vector<Identifier> path;
   if (!connection) path.push_back(definition.connector);
   for (const std::string_view part : split(name, connection && connection->connector.text == "mongodb" ? "" : "."))
@@ -231,6 +235,11 @@ Relation Binder::connection_table(const Definition& connection, std::vector<Iden
   std::vector<std::string> qualifier = {connection.name.text};
   for (const Identifier& part : path) qualifier.push_back(part.text);
   const std::string name = spelled(path);
+  if (Connections::is_of_files(connection)) {
+    Relation table = table_in_file(connection, name, span, nullptr);
+    table.qualify(qualifier);
+    return table;
+  }
   if (const Declared* database = connection.fields.find("database"); database && path.size() == 1)
     path.insert(path.begin(), {context_.connections.expanded(database->text, connection), true, span});
   Source& source = context_.connections.database(connection);
@@ -238,6 +247,24 @@ Relation Binder::connection_table(const Definition& connection, std::vector<Iden
   throw error(ErrorKind::UnknownTable, "{} has no table \"{}\"", connection.name.text, name)
       .at(span)
       .hint(suggest(name, source.table_names(context_.cancel)));
+}
+
+Relation Binder::table_in_file(const Definition& connection, const std::string& table, Span span,
+                               const Definition* declaration) {
+  Connections::check(connection);
+  const Heading heading = declaration ? declaration->heading.value_or(Heading()) : Heading();
+  auto [path, format, options] = context_.connections.file_of(connection, table, span);
+  std::vector<std::string> texts;
+  for (const DeclaredColumn& column : heading) {
+    if (column.type == TypeId::Text) texts.push_back(lower_case(column.name));
+  }
+  if (format == "log") options["text_columns"] = weft::join(texts, ",");
+  Relation rows = scan(context_.catalog.files().open_file(path, format, options, context_.cancel), {table});
+  if (!declaration || !declaration->heading) return rows;
+  for (const DeclaredColumn& column : heading) {
+    if (!rows.find({column.name})) add_column(rows, {column.name}, make_.null(column.type));
+  }
+  return with_heading(rows, heading, *declaration);
 }
 
 std::optional<Relation> Binder::attached(std::span<const Identifier> path) {
@@ -288,7 +315,7 @@ Relation Binder::with_heading(const Relation& table, const Heading& heading, con
       value = member_of(make_.column(document), *path, make_, declared.span);
       if (declared.type != TypeId::Any) value = make_.call_as(declared.type, "$declared", {value}, declared.span);
     } else {
-      value = as_declared(column({&name, 1}, {{{&table}}}), declared);
+      value = as_declared(column(name, table), declared);
     }
     values.push_back({definition.name.text + '.' + declared.name, value});
   }

@@ -74,7 +74,7 @@ Relation Binder::project(const Expression& node) {
   const Relation input = relation(*node.inputs[0]);
   QueryBlock block(make_, nullptr, {});
   const Place place = place_in(input, &block);
-  Relation result{input.plan, {}, input.order};
+  Relation result{.plan = input.plan, .order = input.order, .lineage = input.lineage};
   std::vector<NamedExpr> values;
   for (const Item& item : node.items) {
     const Expr* value = operand(*item.value, place);
@@ -85,7 +85,8 @@ Relation Binder::project(const Expression& node) {
   }
   const std::vector<ColumnId> ids = compute(result.plan, values, &block);
   for (size_t i = 0; i < ids.size(); ++i) result.attributes[i].id = ids[i];
-  result.plan = make_.project(result.plan, ColumnSet(ids) | ColumnSet::of(result.order, &SortKey::column), {});
+  result.plan = make_.project(
+      result.plan, ColumnSet(ids) | ColumnSet::of(result.order, &SortKey::column) | ColumnSet(result.lineage), {});
   return result;
 }
 
@@ -122,7 +123,7 @@ void Binder::rename_pairs(Relation& relation, std::span<const Item> pairs) {
     if (old.find(sources, &Identifier::text))
       throw error(ErrorKind::InvalidQuery, "\"{}\" is renamed twice", printable(old.text)).at(old.span);
     sources.push_back(old);
-    const Expr* value = column({&old, 1}, {{{&before}}});
+    const Expr* value = column(old, before);
     if (const Attribute* found = before.find(old); found && found->is_in_heading()) {
       Attribute& renamed = relation.attributes[static_cast<size_t>(found - before.attributes.data())];
       renamed.name = renamed.own_name = pair.alias->text;
@@ -132,7 +133,7 @@ void Binder::rename_pairs(Relation& relation, std::span<const Item> pairs) {
       };
       // Each document has only one of the two fields, or else it is an error.
       if (before.is_open() && std::ranges::none_of(pairs, frees_name)) {
-        const Expr* other = column({&*pair.alias, 1}, {{{&before}}});
+        const Expr* other = column(*pair.alias, before);
         value = make_.call(
             "$renamed", {make_.cast(value, TypeId::Any), make_.cast(other, TypeId::Any), make_.text(pair.alias->text)},
             pair.alias->span);
@@ -162,10 +163,11 @@ void Binder::set_fields(Relation& relation, std::span<const Identifier> replaced
     if (document.role != Role::Document) continue;
     // A later document only loses the fields.
     ExprList args = {document.whole};
-    for (size_t i = 0; i < ids.size(); ++i) {
+    for (size_t i = 0; i < replaced.size(); ++i) {
+      const bool is_set = is_first && i < ids.size();
       args.insert(args.end(),
-                  {make_.text(replaced[i].text), is_first ? make_.text(values[i].name) : make_.null(TypeId::Text),
-                   make_.cast(make_.column(ids[i]), TypeId::Any)});
+                  {make_.text(replaced[i].text), is_set ? make_.text(values[i].name) : make_.null(TypeId::Text),
+                   is_set ? make_.cast(make_.column(ids[i]), TypeId::Any) : make_.null(TypeId::Any)});
       document.renamed_keys.push_back(replaced[i].text);
     }
     document.whole = make_.call("$with_members", args);
@@ -176,8 +178,21 @@ void Binder::set_fields(Relation& relation, std::span<const Identifier> replaced
         {values[i].name, ids[i], qualifier, values[i].name, is_first ? Role::Seen : Role::Field});
 }
 
+void Binder::add_column(Relation& relation, const Identifier& name, const Expr* value) {
+  const std::array values{NamedExpr{name.text, value}};
+  const Attribute* old = relation.find(name);
+  if (old && old->role == Role::Seen) {
+    relation.attributes.erase(relation.attributes.begin() + (old - relation.attributes.data()));
+  } else if (relation.is_open() && (!old || old->role == Role::Field)) {
+    return set_fields(relation, {&name, 1}, values);
+  }
+  const std::vector<std::string> qualifier =
+      relation.label().empty() ? std::vector<std::string>() : relation.attributes[0].qualifier;
+  add_output(relation, {name.text, compute(relation.plan, values)[0], qualifier, name.text}, name);
+}
+
 /// Values that count as one although they are spelled differently show the least spelling.
-Relation Binder::distinct(Relation relation) {
+Relation Binder::distinct(Relation relation, std::vector<AggregateCall> calls) {
   const bool is_open = relation.is_open();
   const std::string label = relation.label();
   std::vector<NamedExpr> values;
@@ -190,7 +205,7 @@ Relation Binder::distinct(Relation relation) {
     values[i].value = is_open ? make_.call("$comparable", {value}) : operations_.distinct_key(value);
   }
   const std::vector<ColumnId> keys = compute(relation.plan, values);
-  Aggregate groups{relation.plan, ColumnSet(keys)};
+  Aggregate groups{relation.plan, ColumnSet(keys), std::move(calls)};
   for (size_t i = 0; i < ids.size(); ++i) {
     if (keys[i] != ids[i]) ids[i] = groups.calls.emplace_back(make_.aggregate_call("min", {ids[i]})).id;
     is_open ? relation.add_document(ids[i], {label}, make_) : void(relation.attributes[i].id = ids[i]);
@@ -199,17 +214,18 @@ Relation Binder::distinct(Relation relation) {
           std::move(relation.attributes)};
 }
 
-Relation Binder::sort(const Expression& node) {
-  Relation result = relation(*node.inputs[0]);
+const Expr* Binder::sort_value(const OrderItem& item, const Relation& relation) {
+  const Expr* value = collated(*item.key, place_in(relation));
+  return item.key->kind == Operand::Kind::Collate ? value
+                                                  : operations_.sort_key(make_.cast(value, settle(value->type)));
+}
+
+Relation Binder::sorted(Relation relation, std::span<const OrderItem> order) {
+  Relation result = std::move(relation);
   std::vector<NamedExpr> values;
-  for (const OrderItem& item : node.order) {
-    const Expr* value = collated(*item.key, place_in(result));
-    values.push_back({"key", item.key->kind == Operand::Kind::Collate
-                                 ? value
-                                 : operations_.sort_key(make_.cast(value, settle(value->type)))});
-  }
+  for (const OrderItem& item : order) values.push_back({"key", sort_value(item, result)});
   std::vector<SortKey> keys;
-  for (const ColumnId id : compute(result.plan, values)) keys.push_back({id, node.order[keys.size()].order});
+  for (const ColumnId id : compute(result.plan, values)) keys.push_back({id, order[keys.size()].order});
   // Ties keep the order that they had, also where a source sorts.
   keys.insert(keys.end(), result.order.begin(), result.order.end());
   result.order = keys;
@@ -222,11 +238,11 @@ Relation Binder::limit(const Expression& node) {
   RowRange range = node.range;
   if (node.with_ties && range.count > 0) {
     const auto own_keys = std::span(result.order).first(node.inputs[0]->order.size());
-    const ColumnId rank = make_.new_column("rank", TypeId::BigInt);
-    const WindowCall call{{.id = rank, .signature = {{}, TypeId::BigInt}}, WindowKind::Rank};
+    const WindowCall call = make_.ranking_call(WindowKind::Rank);
     const Plan* ranked = make_.add(Window{result.plan, {}, {own_keys.begin(), own_keys.end()}, {call}});
     const Expr* last = make_.integer(static_cast<int64_t>(std::min(range.end(), RowRange::kAll)));
-    result.plan = make_.add(Sort{make_.filter(ranked, {make_.call("<=", {make_.column(rank), last})}), result.order});
+    result.plan =
+        make_.add(Sort{make_.filter(ranked, {make_.call("<=", {make_.column(call.id), last})}), result.order});
     range.count = RowRange::kAll;
   }
   if (range.offset > 0 || range.count < RowRange::kAll) result.plan = make_.add(Limit{result.plan, range});
@@ -236,7 +252,7 @@ Relation Binder::limit(const Expression& node) {
 Relation Binder::unnest(const Expression& node) {
   Relation result = relation(*node.inputs[0]);
   const Identifier& name = node.columns[0];
-  const Expr* array = column({&name, 1}, {{{&result}}});
+  const Expr* array = column(name, result);
   if (array->type.is_json()) array = make_.cast(array, TypeId::Any, name.span);
   if (array->type == TypeId::Any) array = make_.call("$elements", {array}, name.span);
   if (array->type.id() != TypeId::List)

@@ -30,15 +30,43 @@ void Connections::check(const Definition& connection) {
   } else if (connector == "jdbc" || connector == "database") {
     fields.allow_keys({"url", "user", "password", "dialect", "collation"});
     fields.require("url");
+  } else if (is_of_files(connection)) {
+    connector == "gedcom" ? fields.allow_keys({"path", "url"})
+                          : fields.allow_keys({"path", "url", "format", "onerror"});
+    if (!fields.find("url")) fields.require("path");
+    if (fields.find("url") && fields.find("path")) throw fields.require("url").invalid("cannot stand beside a path");
   } else {
     throw error(ErrorKind::Unsupported, "a connection from \"{}\" is not supported", connector)
         .at(connection.connector.span)
-        .hint("there are jdbc and mongodb");
+        .hint("there are jdbc, mongodb, log and gedcom");
   }
   for (const Declared& field : fields.items) field.as_text();
   if (const Declared* collation = fields.find("collation");
       collation && lower_case(collation->text) != "exact" && lower_case(collation->text) != "database")
     throw collation->invalid("takes exact or database");
+}
+
+bool Connections::is_of_files(const Definition& connection) {
+  const std::string& connector = connection.connector.text;
+  return connector == "log" || connector == "clf" || connector == "gedcom";
+}
+
+Connections::FileAddress Connections::file_of(const Definition& connection, const std::string& table, Span span) const {
+  const Declared& fields = connection.fields;
+  std::string_view written = fields.require(fields.find("url") ? "url" : "path").text;
+  if (fields.find("url") && !take_prefix(written, "file://")) take_prefix(written, "file:");
+  FileAddress address{path(written, connection), "log"};
+  if (connection.connector.text == "gedcom") return {address.path, "gedcom", {{"records", table}}};
+
+  if (const Declared* format = fields.find("format")) address.options["format"] = format->text;
+  if (const Declared* on_error = fields.find("onerror")) address.options["on_error"] = on_error->text;
+  if (std::error_code ignored; !std::filesystem::is_directory(address.path, ignored)) return address;
+  // Whoever may use the connection reaches its folder, and no more.
+  if (table.find('/') != std::string::npos || table.find_first_not_of(".*") == std::string::npos)
+    throw error(ErrorKind::UnknownTable, "a table of {} is the name of a file in its folder", connection.name.text)
+        .at(span);
+  address.path = std::filesystem::path(address.path) / table;
+  return address;
 }
 
 const Access& Connections::access_for(const Definition& declaration) const {

@@ -6,7 +6,7 @@
 
 #include "base/placeholders.hpp"
 #include "catalog/access.hpp"
-#include "catalog/source.hpp"
+#include "catalog/catalog.hpp"
 #include "frontend/algebra/syntax.hpp"
 
 namespace weft::algebra {
@@ -23,6 +23,16 @@ class Connections {
   /// Checks the fields of a connection, without reading a placeholder.
   static void check(const Definition& connection);
 
+  /// Whether it is one to access logs or to a GEDCOM file.
+  static bool is_of_files(const Definition& connection);
+
+  struct FileAddress {
+    std::string path;
+    std::string format;
+    FileOpener::Options options;
+  };
+  /// Where a table of such a connection is.
+  FileAddress file_of(const Definition& connection, const std::string& table, Span span) const;
   /// For a connection, or a source that has its own URL.
   Source& database(const Definition& declaration);
   Source& api(const Definition& declaration);

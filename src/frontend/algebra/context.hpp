@@ -17,6 +17,16 @@ enum class Reach : uint8_t {
   Everything,  // so that the plan can be run
 };
 
+/// Something that happened when a query ran.
+struct Event {
+  std::string_view stage;
+  std::string_view code;
+  std::string_view description;
+  std::string target;
+  std::optional<uint64_t> rows;
+  std::optional<int64_t> micros;
+};
+
 /// What a query is bound with.
 struct Context {
   const Library& library;
@@ -29,6 +39,7 @@ struct Context {
   /// A view that was made in SQL.
   std::function<Query(const std::string& name, PlanFactory&)> bind_sql_view;
   std::function<void(const std::string&)> warn;
+  const std::vector<Event>& events;  // of the session's last script
   Reach reach = Reach::Everything;
 };
 

@@ -13,12 +13,14 @@
 namespace weft::algebra {
 namespace {
 
-const std::map<std::string_view, Builtin>& builtins() {
-  static const std::map<std::string_view, Builtin> kByName = [] {
-    std::map<std::string_view, Builtin> by_name;
+using Builtins = std::map<std::string, Builtin, std::less<>>;  // by their names in small letters
+
+const Builtins& builtins() {
+  static const Builtins kByName = [] {
+    Builtins by_name;
     for (const auto table : {text_functions, number_functions, time_functions, value_functions}) {
       for (const Builtin& builtin : table()) {
-        for (const std::string_view name : split(builtin.names, " ")) by_name.emplace(name, builtin);
+        for (const std::string_view name : split(builtin.names, " ")) by_name.emplace(lower_case(name), builtin);
       }
     }
     return by_name;

@@ -75,33 +75,33 @@ const Expr* wall_clock(const Expr* value, const Call& call) {
 std::vector<Builtin> time_functions() {
   using enum Param;
   return {
-      {"now current_timestamp localtimestamp", {}, current<TypeId::Timestamp>},
-      {"current_date", {}, current<TypeId::Date>},
-      {"current_time localtime", {}, current<TypeId::Time>},
+      {"NOW CURRENT_TIMESTAMP LOCALTIMESTAMP", {}, current<TypeId::Timestamp>},
+      {"CURRENT_DATE", {}, current<TypeId::Date>},
+      {"CURRENT_TIME LOCALTIME", {}, current<TypeId::Time>},
 
-      {"year month day quarter doy dow isodow week isoyear", {Dated}, calendar_field},
-      {"hour minute second", {Timed}, clock_field},
-      {"epoch", {Value}, epoch},
-      {"days", {Duration}, whole_units<kMicrosPerDay>},
-      {"minutes", {Duration}, whole_units<kMicrosPerMinute>},
-      {"seconds", {Duration}, whole_units<kMicrosPerSecond>},
+      {"YEAR MONTH DAY QUARTER DOY DOW ISODOW WEEK ISOYEAR", {Dated}, calendar_field},
+      {"HOUR MINUTE SECOND", {Timed}, clock_field},
+      {"EPOCH", {Value}, epoch},
+      {"DAYS", {Duration}, whole_units<kMicrosPerDay>},
+      {"MINUTES", {Duration}, whole_units<kMicrosPerMinute>},
+      {"SECONDS", {Duration}, whole_units<kMicrosPerSecond>},
 
-      {"date_trunc", {String, Instant}, date_trunc},
-      {"datediff", {String, Dated, Dated}, datediff},
-      {"dateadd timestampadd", {String, Count, Dated}, "$algebra:dateadd"},
-      {"add_months", {Dated, Count}, "$algebra:add_months"},
-      {"date_add", {Dated, Duration}, "$algebra:date_add"},
-      {"date_sub", {Dated, Duration}, date_sub},
-      {"age", {Dated, Dated}, age},
-      {"make_date", {Count, Count, Count}, "make_date"},
-      {"last_day", {Dated}, "$algebra:last_day"},
+      {"DATE_TRUNC", {String, Instant}, date_trunc},
+      {"DATEDIFF", {String, Dated, Dated}, datediff},
+      {"DATEADD TIMESTAMPADD", {String, Count, Dated}, "$algebra:dateadd"},
+      {"ADD_MONTHS", {Dated, Count}, "$algebra:add_months"},
+      {"DATE_ADD", {Dated, Duration}, "$algebra:date_add"},
+      {"DATE_SUB", {Dated, Duration}, date_sub},
+      {"AGE", {Dated, Dated}, age},
+      {"MAKE_DATE", {Count, Count, Count}, "make_date"},
+      {"LAST_DAY", {Dated}, "$algebra:last_day"},
 
       {"to_date", {Value}, conversion<TypeId::Date>},
       {"to_time", {Value}, conversion<TypeId::Time>},
       {"to_timestamp", {Value}, conversion<TypeId::Timestamp>},
       {"to_timestamptz", {Value}, conversion<TypeId::OffsetTimestamp>},
-      {"timezone", {String, Instant}, "$algebra:timezone"},
-      {"from_tz", {Instant, String}, "$algebra:from_tz"},
+      {"TIMEZONE", {String, Instant}, "$algebra:timezone"},
+      {"FROM_TZ", {Instant, String}, "$algebra:from_tz"},
   };
 }
 

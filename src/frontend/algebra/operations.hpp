@@ -30,6 +30,7 @@ struct Aggregation {
   std::vector<std::pair<const Expr*, SortOrder>> order;  // within the brackets, or WITHIN GROUP
   bool within_group = false;
   Span span;
+  const QueryBlock::WindowUse* over = nullptr;  // a window without a function, for ROLLING
 };
 
 class Operations {
@@ -57,6 +58,7 @@ class Operations {
   /// `+`, `-`, `*`, `/` or `%`.
   const Expr* arithmetic(std::string_view name, const Expr* a, const Expr* b, Span span);
   const Expr* negative(const Expr* value, Span span);
+  const Operands& forms() const { return operands_; }
 
   // comparisons.cpp
   /// `=`, `<>`, `<`, `<=`, `>`, `>=` or `$not_distinct`.
@@ -80,6 +82,7 @@ class Operations {
   /// a text, and CURRENT_DATE and its like without arguments.
   const Expr* call(std::string_view name, ExprList args, Span span);
   static std::vector<std::string> function_names();
+  static void check_argument_count(std::string_view name, size_t count, size_t fewest, size_t most, Span span);
 
   // aggregates.cpp
   /// Not counting GROUPING, which is about the keys.
@@ -103,8 +106,6 @@ class Operations {
   /// Two values that are equal under Weft's `=` just if these are in the algebra.
   Sides equatable(const Expr* left, const Expr* right, Span span);
   const Expr* subject_of_pattern(const Expr* value);
-
-  static void check_argument_count(std::string_view name, size_t count, size_t fewest, size_t most, Span span);
 
   PlanFactory& make_;
   Operands operands_;

@@ -19,7 +19,30 @@ constexpr auto kUnary = std::to_array<Operator>({{"SELECT", Kind::Select},
                                                  {"ORDER", Kind::Sort},
                                                  {"LIMIT", Kind::Limit},
                                                  {"GROUP", Kind::Group},
-                                                 {"UNNEST", Kind::Unnest}});
+                                                 {"UNNEST", Kind::Unnest},
+                                                 {"FIX", Kind::Fix},
+                                                 {"ITERATE", Kind::Iterate},
+                                                 {"ROLLING", Kind::Rolling},
+                                                 {"WINDOW", Kind::Window},
+                                                 {"TOP", Kind::Top},
+                                                 {"FORALL", Kind::ForAll},
+                                                 {"SESSIONIZE", Kind::Sessionize},
+                                                 {"DOWNSAMPLE", Kind::Downsample},
+                                                 {"PIVOT", Kind::Pivot},
+                                                 {"UNPIVOT", Kind::Unpivot},
+                                                 {"TREE", Kind::Tree},
+                                                 {"CLOSURE", Kind::Closure},
+                                                 {"RCLOSURE", Kind::ReflexiveClosure},
+                                                 {"CLUSTER", Kind::Cluster},
+                                                 {"PATH", Kind::Path},
+                                                 {"TRACE", Kind::Trace},
+                                                 {"SAMPLE", Kind::Sample},
+                                                 {"SHUFFLE", Kind::Shuffle},
+                                                 {"ROLL", Kind::Roll},
+                                                 {"WHY", Kind::Why},
+                                                 {"SOLVE", Kind::Solve},
+                                                 {"OPTIMIZE", Kind::Optimize},
+                                                 {"COVER", Kind::Cover}});
 constexpr auto kJoins = std::to_array<Operator>({{"JOIN", Kind::NaturalJoin},
                                                  {"><", Kind::InnerJoin},
                                                  {"LJOIN", Kind::LeftJoin},
@@ -45,20 +68,9 @@ std::optional<Kind> operator_of(const Token& token, std::span<const Operator> op
   return found == operators.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool is_extended_unary(const Token& token) {
-  return token.is_any({"WHY",        "CLOSURE", "RCLOSURE", "CLUSTER",    "PATH",  "TRACE",    "FIX", "ITERATE",
-                       "FORALL",     "SAMPLE",  "SHUFFLE",  "ROLL",       "SOLVE", "OPTIMIZE", "TOP", "COVER",
-                       "DOWNSAMPLE", "ROLLING", "WINDOW",   "SESSIONIZE", "PIVOT", "UNPIVOT",  "TREE"});
-}
-
-bool is_extended_binary(const Token& token) { return token.is_any({"ASOF", "IJOIN", "LATERAL", "OUTER", "⁺"}); }
-
 bool is_binary(const Token& token) {
-  return operator_of(token, kJoins) || operator_of(token, kIntersections) || operator_of(token, kUnions);
-}
-
-Error unsupported(const Token& token) {
-  return error(ErrorKind::Unsupported, "the operator {} is not supported", upper_case(token.text)).at(token.span);
+  return operator_of(token, kJoins) || operator_of(token, kIntersections) || operator_of(token, kUnions) ||
+         token.is_any({"ASOF", "IJOIN", "LATERAL"});
 }
 
 }  // namespace
@@ -92,11 +104,13 @@ const Expression* Parser::intersections() {
 }
 
 const Expression* Parser::joins() {
-  const Expression* left = primary_relation();
-  for (size_t length = 1; const std::optional<Kind> kind = operator_of(peek(), kJoins); check_chain(length++))
-    left = join_with(left, *kind);
-  if (is_extended_binary(peek()) || (peek().is("*") && peek(1).is("OVER"))) throw unsupported(peek());
-  return left;
+  const Expression* left = postfix_relation();
+  for (size_t length = 1;; check_chain(length++)) {
+    const std::optional<Kind> kind = operator_of(peek(), kJoins);
+    const Expression* joined = kind ? join_with(left, *kind) : extended_join(left);
+    if (!joined) return left;
+    left = joined;
+  }
 }
 
 const Expression* Parser::join_with(const Expression* left, Kind kind) {
@@ -109,11 +123,24 @@ const Expression* Parser::join_with(const Expression* left, Kind kind) {
              !(is_outer && (starts_unary(0) || peek(past_primary(0)).is("USING")))) {
     node.condition = condition();
   }
-  node.inputs.push_back(primary_relation());
+  node.inputs.push_back(postfix_relation());
   if (may_use && !node.condition && node.columns.empty() && (is_outer || peek().is("USING"))) {
     expect("USING");
     node.columns = names_in_brackets();
   }
+  return add(std::move(node));
+}
+
+const Expression* Parser::postfix_relation() {
+  const Expression* input = primary_relation();
+  if (!peek().is("⁺") && (!peek().is("*") || !peek(1).is("OVER"))) return input;
+  const Token sign = take();
+  Expression node{sign.is("*") ? Kind::ReflexiveClosure : Kind::Closure, sign.span, {input}};
+  for (const std::string_view next : {"OVER", "("}) expect(next);
+  const Span first = peek().span;
+  edges(node);
+  node.parameters = since(first);
+  expect(")");
   return add(std::move(node));
 }
 
@@ -128,10 +155,11 @@ const Expression* Parser::primary_relation() {
     node.kind = take().is_any({"UNIT", "DEE"}) ? Kind::Unit : Kind::Empty;
     return add(std::move(node));
   }
-  if (const std::optional<Kind> kind = operator_of(peek(), kUnary); kind || starts_unary(0)) {
-    if (is_extended_unary(peek())) throw unsupported(peek());
+  // A relation may have the name of an extended operator.
+  if (const std::optional<Kind> kind = operator_of(peek(), kUnary);
+      (kind && *kind <= Kind::Unnest) || starts_unary(0)) {
     node.kind = kind.value_or(Kind::Limit);
-    return unary(std::move(node));
+    return node.kind == Kind::Fix || node.kind == Kind::Iterate ? recursion(std::move(node)) : unary(std::move(node));
   }
   node.name = dotted_name("a relation");
   node.span = span_of(node.name);
@@ -151,6 +179,7 @@ const Expression* Parser::unary(Expression node) {
         .hint(fmt::format("a relation of this name is written `{}`", word.text));
   if ((node.kind == Kind::Sort || node.kind == Kind::Group) && !peek(1).is_any({",", "->", "ASC", "DESC"}))
     accept("BY");
+  const Span first = peek().span;
   switch (node.kind) {
     case Kind::Select: node.condition = condition(); break;
     case Kind::Project:
@@ -166,12 +195,13 @@ const Expression* Parser::unary(Expression node) {
       if (peek().is(".")) throw expected("\"(\"").hint("μ takes a column, not a path: make one of it with π first");
       if (accept("WITH", "ORDINALITY")) node.columns.push_back(name());
       break;
-    default: break;
+    default: extended_parameters(node);
   }
+  if (tokens_.position() > first.offset) node.parameters = since(first);
   if (!accept("(")) throw expected(fmt::format("the input of {} in brackets", upper_case(word.text)));
   node.inputs = {relation()};
   expect(")");
-  if (node.with_ties && node.inputs[0]->kind != Kind::Sort)
+  if (node.kind == Kind::Limit && node.with_ties && node.inputs[0]->kind != Kind::Sort)
     throw Error(ErrorKind::Syntax, "WITH TIES needs a τ as its input, since the sort keys decide what ties")
         .at(node.span);
   return add(std::move(node));
@@ -242,13 +272,16 @@ bool Parser::starts_unary(size_t ahead) {
   const Token& next = peek(ahead + 1);
   if (word.is("OFFSET")) return next.kind == Token::Kind::Number;
   if (word.is("FETCH")) return next.is_any({"FIRST", "NEXT"});
-  if (!operator_of(word, kUnary) && !is_extended_unary(word)) return false;
+  if (!operator_of(word, kUnary)) return false;
   if (word.kind == Token::Kind::Symbol) return true;
-  if (next.is_any({"-", "NOT"})) return word.is_any({"SELECT", "PROJECT"});
+  if (next.is_any({"-", "NOT"})) return word.is_any({"SELECT", "PROJECT", "SOLVE"});
+  if (next.is(":")) return word.is("FORALL");
+  if (next.is("OUTER")) return !peek(ahead + 2).is("LATERAL");
+  if (next.is("AT")) return !peek(ahead + 2).is("TIME");
   if (next.kind == Token::Kind::Symbol)
     return next.is_any({"{", "[", "NULL"}) || (next.is("(") && !(word.is("FIX") && opens_call(ahead + 1)));
   return next.kind != Token::Kind::End && !is_binary(next) &&
-         !next.is_any({"IS", "IN", "LIKE", "ILIKE", "BETWEEN", "MATCHES", "AND", "OR", "COLLATE", "AT"});
+         !next.is_any({"IS", "IN", "LIKE", "ILIKE", "BETWEEN", "MATCHES", "AND", "OR", "COLLATE"});
 }
 
 size_t Parser::past_primary(size_t ahead) {
@@ -261,7 +294,8 @@ bool Parser::starts_subquery(size_t ahead) {
   if (starts_unary(ahead + 1)) return true;
   const size_t end = past_primary(ahead + 1);
   const Token& next = peek(end);
-  return end > ahead + 1 && !peek(ahead + 1).is_any({"NOT", "CASE"}) && (is_binary(next) || is_extended_binary(next));
+  const bool goes_on = is_binary(next) || next.is_any({"OUTER", "⁺"}) || (next.is("*") && peek(end + 1).is("OVER"));
+  return end > ahead + 1 && !peek(ahead + 1).is_any({"NOT", "CASE"}) && goes_on;
 }
 
 }  // namespace weft::algebra

@@ -63,12 +63,17 @@ Path Parser::dotted_name(std::string_view what) {
 }
 
 std::vector<Identifier> Parser::names_in_brackets() {
-  std::vector<Identifier> names;
   expect("(");
-  do names.push_back(name("a column"));
-  while (accept(","));
+  std::vector<Identifier> columns = names();
   expect(")");
-  return names;
+  return columns;
+}
+
+std::vector<Identifier> Parser::names() {
+  std::vector<Identifier> columns;
+  do columns.push_back(name("a column"));
+  while (accept(","));
+  return columns;
 }
 
 std::string Parser::string() {
@@ -82,6 +87,14 @@ uint64_t Parser::count() {
     throw expected("a whole number of at most 64 bits");
   take();
   return std::min(static_cast<uint64_t>(value), RowRange::kAll);
+}
+
+Numeric Parser::number() {
+  Numeric value;
+  if (peek().kind != Token::Kind::Number || parse_numeric(peek().text, value) != Fault::None)
+    throw expected("a number");
+  take();
+  return value;
 }
 
 }  // namespace weft::algebra

@@ -54,6 +54,8 @@ class Parser {
   std::vector<Identifier> names_in_brackets();
   std::string string();
   uint64_t count();
+  Numeric number();
+  std::vector<Identifier> names();
 
   // parse_statement.cpp
   void statement();
@@ -90,6 +92,8 @@ class Parser {
   const Expression* intersections();
   const Expression* joins();
   const Expression* join_with(const Expression* left, Expression::Kind kind);
+  /// With the closure that may follow it.
+  const Expression* postfix_relation();
   const Expression* primary_relation();
   const Expression* unary(Expression node);
   void rename(Expression& node);
@@ -102,6 +106,27 @@ class Parser {
   bool starts_subquery(size_t ahead);
   size_t past_primary(size_t ahead);
   const Expression* add(Expression node) { return file_.arena.own(std::move(node)); }
+
+  // parse_extended.cpp
+  /// Null if none of its joins comes next.
+  const Expression* extended_join(const Expression* left);
+  const Expression* recursion(Expression node);
+  /// What stands between the word of a unary operator and its input.
+  void extended_parameters(Expression& node);
+  void per(Expression& node);
+  void result_name(Expression& node);
+  void edges(Expression& node);
+  void downsample(Expression& node);
+  void draw(Expression& node);
+  void equations(Expression& node);
+  void program(Expression& node);
+  bool maximizes();
+
+  // parse_window.cpp
+  void window(Expression& node);
+  /// Whether the frame needs an order.
+  bool frame(clause::Window& window);
+  FrameBound frame_bound(WindowFrame::Unit unit, const Operand*& distance);
 
   // parse_group.cpp
   void group(Expression& node);

@@ -39,6 +39,8 @@ struct Relation {
   /// That of the last τ, if nothing has undone it. Its columns stay in the plan, since a later τ is stable.
   std::vector<SortKey> order;
   size_t joined = 1;
+  /// Under WHY: columns that each name a source row behind the row, or are NULL.
+  std::vector<ColumnId> lineage;
 
   static Relation of(const Query& query, const std::vector<std::string>& qualifier);
 

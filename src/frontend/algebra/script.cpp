@@ -82,4 +82,18 @@ BoundTable bind_declared(TablePath path, const Context& context) {
   return {{context.make.project(relation.plan, {{row, whole}})}, row};
 }
 
+BoundTable bind_as_table(const File& script, const Context& context) {
+  if (script.queries.size() != 1)
+    throw error(ErrorKind::InvalidQuery, "algebra takes one expression, or a script with one query, but this has {}",
+                script.queries.size());
+  analyze(script, context);
+  Relation relation = Binder(context, &script).relation(*script.queries[0].relation);
+  BoundTable table{relation.heading()};
+  if (!relation.is_open()) return table;
+  std::erase_if(relation.attributes, std::mem_fn(&Attribute::is_in_heading));
+  table.document = context.make.new_column("row", TypeId::Any);
+  table.query.plan = context.make.extend(relation.plan, {{*table.document, relation.as_document(context.make)}});
+  return table;
+}
+
 }  // namespace weft::algebra

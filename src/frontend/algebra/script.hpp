@@ -23,4 +23,8 @@ bool declares(const Library& library, TablePath path);
 /// Such a relation, for a query in another language.
 BoundTable bind_declared(TablePath path, const Context& context);
 
+/// The one query of a script, for a query in another language. The columns that it is known to have stand beside the
+/// document of an open one.
+BoundTable bind_as_table(const File& script, const Context& context);
+
 }  // namespace weft::algebra

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/arena.hpp"
@@ -83,6 +84,78 @@ struct AggregateItem {
 /// Each alternative lists positions among the items of its γ.
 using GroupingElement = std::vector<std::vector<size_t>>;
 
+/// What the extended operators have besides columns, keys and a name for their result.
+namespace clause {
+
+struct Window {
+  Identifier function;  // in small letters
+  std::vector<const Operand*> args;
+  /// A bound of a RANGE that has a distance has the offset -1 or 1, for its direction.
+  WindowFrame frame;
+  std::array<const Operand*, 2> distances{};
+};
+
+struct AsOf {
+  bool is_inner = false;
+  bool takes_last_tie = true;
+  const Operand* tolerance = nullptr;
+};
+
+struct Intervals {
+  Identifier relation;
+  std::vector<const Operand*> ends;
+};
+
+struct Buckets {
+  int64_t micros;
+  std::string function;  // in small letters
+};
+
+struct Edges {
+  bool is_undirected = false;
+  bool maximizes = false;
+  uint64_t least_hops = 1;
+  uint64_t most_hops = RowRange::kAll;
+};
+
+struct Rounds {
+  uint64_t count = 0;
+  bool converges = false;
+  Numeric tolerance;
+};
+
+struct Draw {
+  std::optional<int64_t> seed;
+  std::optional<double> probability;
+  const Operand* weight = nullptr;
+};
+
+struct Equations {
+  std::vector<std::pair<const Operand*, const Operand*>> sides;
+  std::optional<Numeric> tolerance;
+  std::optional<uint64_t> most_rounds;
+};
+
+struct Program {
+  struct Constraint {
+    const Operand* summand;
+    std::string comparison;
+    const Operand* bound;
+  };
+
+  bool maximizes = false;
+  const Operand* objective = nullptr;
+  std::vector<Constraint> constraints;
+  std::vector<const Operand*> shares;  // their two bounds, under ALLOCATE
+};
+
+struct Cover {
+  uint64_t strength;
+  bool is_exact;
+};
+
+}  // namespace clause
+
 /// A relation.
 struct Expression {
   enum class Kind : uint8_t {
@@ -98,7 +171,7 @@ struct Expression {
     Limit,
     Group,
     Unnest,
-    // The rest have two inputs.
+    // These have two inputs.
     NaturalJoin,
     Compose,
     Product,
@@ -116,21 +189,70 @@ struct Expression {
     OuterUnion,
     Difference,
     SymmetricDifference,
+    // The extended algebra.
+    AsOfJoin,
+    IntervalJoin,
+    Lateral,
+    OuterLateral,
+    Fix,
+    Iterate,
+    // The rest have one input again.
+    Rolling,
+    Window,
+    Top,
+    ForAll,
+    Sessionize,
+    Downsample,
+    Pivot,
+    Unpivot,
+    Tree,
+    Closure,
+    ReflexiveClosure,
+    Cluster,
+    Path,
+    Trace,
+    Sample,
+    Shuffle,
+    Roll,
+    Why,
+    Solve,
+    Optimize,
+    Cover,
   };
 
   Kind kind;
   Span span;
   std::vector<const Expression*> inputs;
   const Operand* condition = nullptr;
-  Path name;                        // of a relation or a function; the new one under ρ
-  std::vector<Identifier> columns;  // of USING, of a positional ρ, or of μ: its column and its ordinality
-  std::vector<Item> items;          // also the keys of γ, the pairs of ρ, and the arguments of a call
+  algebra::Path name;               // of a relation or a function; the new one under ρ; what follows AS
+  std::vector<Identifier> columns;  // those that it names, in their order
+  std::vector<Item> items;  // also the keys of γ, the pairs of ρ, the arguments of a call, and the starts of SOLVE
   std::vector<OrderItem> order;
   std::vector<GroupingElement> grouping;
   std::vector<AggregateItem> aggregates;
   RowRange range;
   bool with_ties = false;
+  std::vector<Identifier> per;
+  const Operand* gap = nullptr;
+  std::variant<std::monostate, clause::Window, clause::AsOf, clause::Intervals, clause::Buckets, clause::Edges,
+               clause::Rounds, clause::Draw, clause::Equations, clause::Program, clause::Cover>
+      details;
+  Span parameters;  // between a unary operator and its input
+
+  template <class Clause>
+  const Clause& as() const {
+    return std::get<Clause>(details);
+  }
 };
+
+/// How an operator is spoken of.
+struct OperatorName {
+  std::string_view name;  // in the catalog of plans, and in lineage
+  std::string_view sign;
+  std::string_view holds;  // how it delivers its rows: as a `stream`, a `bag`, a `set` or a `sort`
+};
+
+const OperatorName& name_of(Expression::Kind kind);
 
 using Heading = std::vector<DeclaredColumn>;
 

@@ -51,8 +51,8 @@ const Expr* Binder::apply_function(const std::string& name, const ExprList& args
   const FunctionRegistry& registry = FunctionRegistry::builtin();
   if (!is_letter(name[0]) || !registry.find_scalar(name)) {
     std::vector<std::string> known = registry.names();
-    known.insert(known.end(), {"generate_series", "query", "read_csv", "read_json", "read_parquet", "read_xlsx",
-                               "sparql", "unnest"});
+    known.insert(known.end(), {"algebra", "generate_series", "query", "read_csv", "read_gedcom", "read_json",
+                               "read_log", "read_parquet", "read_xlsx", "sparql", "unnest"});
     std::ranges::move(system::catalog_function_names(), std::back_inserter(known));
     const std::string_view other_way = hint_for_function(name);
     throw error(ErrorKind::UnknownFunction, "there is no function \"{}\"", printable(name))

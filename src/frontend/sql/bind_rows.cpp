@@ -18,6 +18,8 @@ std::string_view format_read_by(std::string_view function) {
   if (function == "read_csv") return "csv";
   if (function == "read_parquet") return "parquet";
   if (function == "read_xlsx") return "xlsx";
+  if (function == "read_log") return "log";
+  if (function == "read_gedcom") return "gedcom";
   return function == "read_json" || function == "read_ndjson" ? "json" : "";
 }
 
@@ -120,11 +122,13 @@ Binder::FromItem Binder::bind_table_function(const PgQuery__RangeFunction& range
   const std::string name =
       first.node_case == PG_QUERY__NODE__NODE_FUNC_CALL ? function_name(*first.func_call) : column_name(first, lateral);
   if (range.n_coldeflist > 0 && name != "sparql") throw unsupported("a list of column types after a function", span);
-  if (const std::string_view format = format_read_by(name); !format.empty() || name == "query" || name == "sparql") {
+  if (const std::string_view format = format_read_by(name);
+      !format.empty() || name == "query" || name == "sparql" || name == "algebra") {
     if (range.ordinality || range.n_functions > 1) throw unsupported(name + " in ROWS FROM, or WITH ORDINALITY,", span);
     if (first.node_case != PG_QUERY__NODE__NODE_FUNC_CALL) throw unsupported("this expression in FROM", span);
     if (name == "sparql")
       return named(bind_sparql(*first.func_call, {range.coldeflist, range.n_coldeflist}), {name}, range.alias);
+    if (name == "algebra") return named(bind_algebra_text(*first.func_call), {name}, range.alias);
     const TablePtr table = format.empty() ? open_native_query(*first.func_call) : open_file(*first.func_call, format);
     return scan(table, {table->name()}, range.alias);
   }
@@ -200,13 +204,26 @@ TablePtr Binder::open_native_query(const PgQuery__FuncCall& call) {
   }
 }
 
+ColumnPtr Binder::query_within(const PgQuery__FuncCall& call) {
+  ColumnPtr text = call.n_args == 1 ? bind_constant(*call.args[0], TypeId::Text, "FROM") : nullptr;
+  if (text && !text->is_null(0)) return text;
+  throw error(ErrorKind::InvalidQuery, "{} takes one constant: a query", function_name(call))
+      .at(syntax_.span(call.location))
+      .hint(fmt::format("as in {}($$SELECT ...$$)", function_name(call)));
+}
+
+Query Binder::bind_algebra_text(const PgQuery__FuncCall& call) {
+  const ColumnPtr text = query_within(call);
+  try {
+    return statement_.algebra.bind_text(text->text(0), make_);
+  } catch (const Error& failure) {
+    throw failure.at(syntax_.span(call.location));
+  }
+}
+
 Query Binder::bind_sparql(const PgQuery__FuncCall& call, Nodes declared) {
   const Span span = syntax_.span(call.location);
-  const ColumnPtr text = call.n_args == 1 ? bind_constant(*call.args[0], TypeId::Text, "FROM") : nullptr;
-  if (!text || text->is_null(0))
-    throw Error(ErrorKind::InvalidQuery, "sparql takes one constant: a query")
-        .at(span)
-        .hint("as in sparql($$SELECT ...$$)");
+  const ColumnPtr text = query_within(call);
   Schema columns;
   for (const Node* column : declared)
     columns.push_back({syntax_.name(column->column_def->colname), bind_type(*column->column_def->type_name)});

@@ -149,6 +149,9 @@ class Binder {
   const Expr* bind_rows_in_select(const PgQuery__FuncCall& call, const std::string& name, Span span, QueryBlock& block);
   Query bind_rows_in_from(const Node& node, QueryBlock& lateral);
   TablePtr open_native_query(const PgQuery__FuncCall& call);
+  /// The argument of `sparql` or `algebra`.
+  ColumnPtr query_within(const PgQuery__FuncCall& call);
+  Query bind_algebra_text(const PgQuery__FuncCall& call);
   Query bind_sparql(const PgQuery__FuncCall& call, Nodes declared);
   FromItem bind_table_function(const PgQuery__RangeFunction& range, QueryBlock& lateral);
   std::shared_ptr<const Table> open_file(const PgQuery__FuncCall& call, std::string_view format);

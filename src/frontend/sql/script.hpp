@@ -14,11 +14,13 @@ namespace weft::sql {
 
 class Syntax;
 
-/// The relations that catalogs in the algebra declare.
+/// The relations that catalogs in the algebra declare, and its operators.
 struct AlgebraCatalog {
   std::function<bool(TablePath)> has;
   /// Empty if it has none such. With `lists_all`, an open one has a column for each key in its data.
   std::function<std::optional<BoundTable>(TablePath, bool lists_all, PlanFactory&)> bind;
+  /// A query in the algebra.
+  std::function<Query(std::string_view text, PlanFactory&)> bind_text;
 };
 
 /// What a statement is bound with.

@@ -1,6 +1,8 @@
 #include "sources/files/file_formats.hpp"
 
+#include "formats/access_log/log_table.hpp"
 #include "formats/csv/csv_table.hpp"
+#include "formats/gedcom/gedcom_table.hpp"
 #include "formats/json/json_table.hpp"
 #include "formats/parquet/parquet_table.hpp"
 #include "formats/xlsx/xlsx_table.hpp"
@@ -23,6 +25,17 @@ constexpr auto kFormats = std::to_array<Format>({
     {"xlsm", xlsx::open_table, Whole, xlsx::sheet_names},
 });
 
+/// No ending stands for these: a folder of data often has logs of other kinds in it.
+constexpr auto kFormatsByName = std::to_array<Format>({
+    {"log", access_log::open_table, Text},
+    {"gedcom", gedcom::open_table, Text},
+});
+
+const Format* find_in(std::span<const Format> formats, std::string_view ending) {
+  const auto found = std::ranges::find(formats, ending, &Format::ending);
+  return found == formats.end() ? nullptr : &*found;
+}
+
 /// Takes the endings off a name, and gives the one before that of any compression, in small letters.
 std::string take_endings(std::string_view& name) {
   name = without_compression_ending(name);
@@ -37,13 +50,13 @@ bool Format::is_csv() const { return open == csv::open_table; }
 bool Format::is_json() const { return open == json::open_table; }
 
 const Format* format_named(std::string_view ending) {
-  const auto* found = std::ranges::find(kFormats, ending, &Format::ending);
-  return found == kFormats.end() ? nullptr : found;
+  const Format* found = find_in(kFormats, ending);
+  return found ? found : find_in(kFormatsByName, ending);
 }
 
 const Format* format_of(std::string_view path) {
   std::string_view name = name_of(path);
-  return format_named(take_endings(name));
+  return find_in(kFormats, take_endings(name));
 }
 
 bool has_compressed_ending(std::string_view path) { return without_compression_ending(path) != path; }

@@ -91,6 +91,15 @@ bool groups_by_index(const Plan& plan) {
          });
 }
 
+/// Earlier releases put the start of a bin before the origin into the bin before it.
+bool bins_rightly(int version) {
+  constexpr int kMajor = 10'000;
+  constexpr auto kFirstRight = std::to_array({140'012, 150'007, 160'003});
+  return version >= kFirstRight.back() || std::ranges::any_of(kFirstRight, [&](int first) {
+           return version / kMajor == first / kMajor && version >= first;
+         });
+}
+
 }  // namespace
 
 PostgresDialect::PostgresDialect(bool stores_utf8, int version)
@@ -142,6 +151,7 @@ Sql PostgresDialect::call(const Expr& call, std::span<const std::string> args) c
   // The session is in UTC.
   if (involves(TimestampTz) && !TimeZone::current().is_utc()) return std::nullopt;
   if (call.calls("extract") || call.calls("date_trunc")) return date_part(call, args);
+  if (call.calls("date_bin") && bins_rightly(version_)) return fmt::format("date_bin({})", join(args, ", "));
   if (involves(Text) && !stores_utf8_) return std::nullopt;
   if (call.calls("$cast")) return cast(call, args[0]);
   if (is_arithmetic(call)) return arithmetic(call, args);

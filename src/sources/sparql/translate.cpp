@@ -268,7 +268,7 @@ class Translator {
   }
 
   Maybe join(const Join& join, Group left, Group right) {
-    if (join.type == JoinType::Full || join.type == JoinType::Mark) return decline(join, "SPARQL has no such join");
+    if (join.type == JoinType::Full || join.type >= JoinType::Mark) return decline(join, "SPARQL has no such join");
     // Beside an OPTIONAL, Virtuoso forgets that the two are one.
     if ((join.type != JoinType::Inner || has_optional_) &&
         std::ranges::any_of(scans_, [](const Scan* scan) { return content_of(*scan).has_loop; }))

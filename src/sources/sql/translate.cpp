@@ -261,6 +261,7 @@ class Translator {
   }
 
   Written joined(Select left, Select right, const Join& join, const ColumnSet& needed) {
+    if (join.type == JoinType::AsOf) return expressions_.refuse("Weft finds the nearest match itself");
     std::array columns = {columns_needed(join, 0, needed), columns_needed(join, 1, needed)};
     const std::optional<ExprList> conjuncts = with_key_computed(join, {&left, &right}, columns);
     if (!conjuncts) return std::nullopt;

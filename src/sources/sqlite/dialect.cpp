@@ -72,7 +72,8 @@ Sql SqliteDialect::aggregate(const AggregateCall& call, const std::string& argum
   const std::string_view name = call.function->name;
   if (name == "count" || name == "min" || name == "max") return fmt::format("{}({})", name, argument);
   if (call.args.empty() || !can_encode(call.signature.result)) return std::nullopt;
-  aggregates_.push_back({fmt::format("weft_{}_{}", name, aggregates_.size() + 1), call.signature});
+  const std::string_view word = name.substr(name.find_last_of("$:") + 1);
+  aggregates_.push_back({fmt::format("weft_{}_{}", word, aggregates_.size() + 1), call.signature});
   return fmt::format("{}({})", aggregates_.back().name, argument);
 }
 

@@ -26,7 +26,8 @@ from harness.process import Run, attach
 from harness.script import run_each
 
 MODES: list[list[str]] = [[], ["--no-optimize"], ["--join-method=hash"], ["--join-method=merge"],
-                          ["--join-method=nested-loop"], ["--no-pushdown", "--batch-rows=2", "--threads=3"],
+                          ["--join-method=nested-loop"], ["--join-method=sweep"],
+                          ["--no-pushdown", "--batch-rows=2", "--threads=3"],
                           ["--threads=1"]]
 # Where the tables are, by seed, and how many queries a seed has. Each read of PostgreSQL costs a connection.
 HOMES = ["memory", "SQLite", "memory", "PostgreSQL", "memory", "memory", "SQLite", "memory"]
