@@ -18,6 +18,7 @@ WORKLOADS: dict[str, tuple[Callable[[workloads.Plan], None], set[str]]] = {
     "tenfold": (workloads.tpch_tenfold, set()),
     "csv": (workloads.tpch_from_csv, {"duckdb"}),
     "algebra": (workloads.tpch_in_algebra, set()),
+    "extended": (workloads.extended_algebra, {"duckdb"}),
     "tpcds": (workloads.tpcds_from_csv, {"duckdb"}),
     "ndjson": (workloads.nested_json, {"duckdb"}),
     "planning": (workloads.planning_time, set()),

@@ -12,6 +12,7 @@ import attaching
 import clients
 import cluster
 import events
+import extended
 import operational
 import planning
 import shards
@@ -146,6 +147,10 @@ def nested_json(plan: Plan) -> None:
     peers = [events.duckdb(plan.threads)] * ("duckdb" in plan.peers)
     for ours in [events.sql(plan.threads), events.algebra(file, plan.threads)]:
         compare(f"Two nested fields of {plan.scale:g} GB of NDJSON", [ours, *peers], [file.case], plan.runs)
+
+
+def extended_algebra(plan: Plan) -> None:
+    extended.measure(plan.scale, plan.threads, plan.runs)
 
 
 def planning_time(plan: Plan) -> None:
