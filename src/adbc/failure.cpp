@@ -1,5 +1,6 @@
 #include "adbc/failure.hpp"
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "engine/sqlstate.hpp"
 #include "formats/arrow/stream.hpp"

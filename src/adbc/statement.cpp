@@ -1,5 +1,6 @@
 #include "adbc/statement.hpp"
 
+#include "base/passwords.hpp"
 #include "engine/arrow_store.hpp"
 #include "engine/setting.hpp"
 #include "formats/arrow/stream.hpp"

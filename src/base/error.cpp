@@ -3,34 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 
 namespace weft {
-
-std::string with_stars_in_urls(std::string_view line) {
-  std::string shown;
-  const auto hide = [&](std::string_view secret) { shown.append(count_characters(secret), '*'); };
-  for (size_t scheme = line.find("://"); scheme != std::string_view::npos; scheme = line.find("://")) {
-    shown += line.substr(0, scheme + 3);
-    line.remove_prefix(scheme + 3);
-    std::string_view url = line.substr(0, line.find_first_of(" \t\"'>"));
-    line.remove_prefix(url.size());
-    const std::string_view host = url.substr(0, url.find_first_of("/?"));
-    if (const size_t colon = host.find(':'), at = host.rfind('@'); at != std::string_view::npos && colon < at) {
-      shown += host.substr(0, colon + 1);
-      hide(host.substr(colon + 1, at - colon - 1));
-      url.remove_prefix(at);
-    }
-    for (size_t equals = url.find('='); equals != std::string_view::npos; equals = url.find('=')) {
-      const std::string_view value = url.substr(equals + 1, url.find('&', equals) - equals - 1);
-      shown += url.substr(0, equals + 1);
-      hide(value);
-      url.remove_prefix(equals + 1 + value.size());
-    }
-    shown += url;
-  }
-  return shown += line;
-}
 
 Error::Error(ErrorKind kind, std::string message) : kind_(kind), message_(std::move(message)) { compose(); }
 

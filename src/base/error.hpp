@@ -14,9 +14,6 @@ Error error(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) 
   return {kind, fmt::vformat(format, fmt::make_format_args(args...))};
 }
 
-/// With a star for each character of a URL's password and of its parameters' values, any of which may be a secret.
-std::string with_stars_in_urls(std::string_view line);
-
 /// `name:line:column | text of the line`, above a row of carets. `column` and `length` count bytes of `line`.
 std::string excerpt(std::string_view name, size_t line_number, std::string_view line, size_t column, size_t length);
 

@@ -74,7 +74,7 @@ std::string Placeholders::expand_address(std::string_view address, std::string_v
   return expand(address, source, [](std::string_view before, std::string_view after, std::string_view value) {
     if (before.starts_with("odbc:")) {
       if (!before.ends_with('=') || value.find_first_of(";{} ") == std::string_view::npos) return std::string(value);
-      return '{' + join(split(value, "}"), "}}", [](std::string_view part) { return std::string(part); }) + '}';
+      return '{' + replaced(value, "}", "}}") + '}';
     }
     const bool is_in_url = before.find("://") != std::string_view::npos && !before.starts_with("sqlite:");
     const bool is_credential = after.find('@') != std::string_view::npos;

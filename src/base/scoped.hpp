@@ -18,4 +18,17 @@ class Scoped {
   T before_;
 };
 
+/// Does something when its scope ends, however that ends. The action must not throw.
+template <class Action>
+class AtEnd {
+ public:
+  explicit AtEnd(Action action) : action_(std::move(action)) {}
+  AtEnd(const AtEnd&) = delete;
+  AtEnd& operator=(const AtEnd&) = delete;
+  ~AtEnd() { action_(); }
+
+ private:
+  Action action_;
+};
+
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fmt/core.h>
+#include <nettle/base16.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -72,6 +73,8 @@ size_t find_invalid_utf8(std::string_view text) {
   return std::string_view::npos;
 }
 
+size_t find_non_text(std::string_view bytes) { return std::min(find_invalid_utf8(bytes), bytes.find('\0')); }
+
 size_t count_characters(std::string_view text) {
   return text.size() - static_cast<size_t>(std::count_if(text.begin(), text.end(), is_continuation_byte));
 }
@@ -87,6 +90,11 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   const bool found = text.starts_with(prefix);
   if (found) text.remove_prefix(prefix.size());
   return found;
+}
+
+std::pair<std::string_view, std::string_view> cut_at(std::string_view text, char mark) {
+  const std::string_view before = text.substr(0, text.find(mark));
+  return {before, text.substr(std::min(before.size() + 1, text.size()))};
 }
 
 std::string_view take_character(std::string_view& text) {
@@ -166,31 +174,8 @@ std::string printable(std::string_view text) {
   });
 }
 
-std::string without_passwords(std::string_view text) {
-  std::string safe;
-  // Hides from `first` to `end`, and goes on from there.
-  const auto hide = [&](size_t first, size_t end) {
-    safe.append(text.substr(0, first)) += "***";
-    text.remove_prefix(std::min(end, text.size()));
-  };
-  for (size_t url = text.find("://"); url != std::string::npos;) {
-    const std::string_view word = text.substr(url, text.find_first_of(" \n", url) - url);
-    const size_t colon = word.find(':', 1);
-    const size_t at = word.rfind('@');
-    const bool has_password = at != std::string::npos && colon < at;
-    if (has_password) hide(url + colon + 1, url + at);
-    url = text.find("://", has_password ? word.size() - at : url + word.size());
-  }
-  for (const std::string_view option : {"password=", "pwd=", "token="}) {
-    const std::string whole = std::exchange(safe, {}).append(text);
-    const auto is_same = [](char a, char b) { return to_lower(a) == b; };
-    for (text = whole; const auto found = std::ranges::search(text, option, is_same);) {
-      const auto value = static_cast<size_t>(found.end() - text.begin());
-      hide(value, text.find_first_of(text.substr(value).starts_with('{') ? "\n" : "&; \n", value));
-    }
-    safe += std::exchange(text, {});
-  }
-  return safe;
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  return join(split(text, from), to, std::identity());
 }
 
 std::string percent_encoded(std::string_view text) {
@@ -218,6 +203,12 @@ std::string percent_decoded(std::string_view text) {
     if (is_escape) text.remove_prefix(2);
   }
   return decoded;
+}
+
+std::string hexadecimal(std::string_view bytes) {
+  std::string text(BASE16_ENCODE_LENGTH(bytes.size()), '\0');
+  base16_encode_update(text.data(), bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data()));
+  return text;
 }
 
 std::string abbreviate(std::string_view text, size_t limit) {

@@ -1,7 +1,7 @@
 #include "catalog/access.hpp"
 
 #include "base/error.hpp"
-#include "io/http.hpp"
+#include "io/url.hpp"
 
 namespace weft {
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/time_zone.hpp"
+#include "logical/properties.hpp"
 #include "vector/compare.hpp"
 #include "vector/value_text.hpp"
 
@@ -197,6 +198,16 @@ const Plan* ShardedTable::scan_shard(const Scan& whole, size_t number, PlanFacto
 const ShardedTable* sharded_table_of(const Plan& plan) {
   const Scan* scan = plan.as<Scan>();
   return scan ? dynamic_cast<const ShardedTable*>(scan->table) : nullptr;
+}
+
+bool reads_database(const Plan& plan) {
+  return any_node(plan, [](const Plan& node) {
+    const Table* table = node.kind == PlanKind::Scan ? node.to<Scan>().table : nullptr;
+    const ShardedTable* sharded = sharded_table_of(node);
+    const Source* source =
+        sharded ? &sharded->shards()[sharded->foremost_shard()].source() : (table ? &table->source() : nullptr);
+    return source && source->profile().most_keys > 0 && !source->profile().counts_requests;
+  });
 }
 
 }  // namespace weft

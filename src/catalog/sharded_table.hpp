@@ -53,4 +53,7 @@ class ShardedTable final : public Table {
 /// Null unless the plan is a scan of one.
 const ShardedTable* sharded_table_of(const Plan& plan);
 
+/// Whether it scans a table whose source can be asked for the rows of some keys, round after round.
+bool reads_database(const Plan& plan);
+
 }  // namespace weft

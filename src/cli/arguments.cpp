@@ -9,7 +9,7 @@
 #include "catalog/access.hpp"
 #include "cli/manual.hpp"
 #include "cli/server_options.hpp"
-#include "shell/setting_values.hpp"
+#include "engine/setting_values.hpp"
 #include "types/iri.hpp"
 
 namespace weft::cli {
@@ -29,10 +29,8 @@ std::vector<std::pair<std::string, std::string>> implied_settings(const Argument
   std::vector<std::pair<std::string, std::string>> settings;
   if (arguments.server) settings.emplace_back("timeout", "15min");
   if (!arguments.output && !arguments.server && isatty(STDOUT_FILENO) != 0) settings.emplace_back("format", "table");
-  if (const auto format = shell::format_of_file(arguments.output.value_or("")))
-    settings.emplace_back("format", *format);
-  if (const auto language = shell::language_of_file(arguments.file.value_or("")))
-    settings.emplace_back("lang", *language);
+  if (const auto format = format_of_file(arguments.output.value_or(""))) settings.emplace_back("format", *format);
+  if (const auto language = language_of_file(arguments.file.value_or(""))) settings.emplace_back("lang", *language);
   settings.emplace_back("base", file_iri(arguments.file.value_or("query")));
   return settings;
 }
@@ -49,7 +47,7 @@ using Setting = std::pair<std::string, std::string>;
 
 bool is_algebra(const Arguments& arguments) {
   const auto language = std::ranges::find(arguments.settings, "lang", &Setting::first);
-  if (language == arguments.settings.end()) return shell::language_of_file(arguments.file.value_or("")) == "algebra";
+  if (language == arguments.settings.end()) return language_of_file(arguments.file.value_or("")) == "algebra";
   return lower_case(language->second) == "algebra" || lower_case(language->second) == "relix";
 }
 
@@ -66,7 +64,7 @@ std::vector<std::string> words_of(int argc, const char* const* argv) {
 std::vector<std::string> choices_of(const std::string& option) {
   if (option == "allow") return {kPermissionNames.begin(), kPermissionNames.end()};
   if (option == "completions") return {kShellNames.begin(), kShellNames.end()};
-  return shell::choices_for(option);
+  return choices_for(option);
 }
 
 std::vector<OptionEntry> options_of(const CLI::App& app) {

@@ -63,9 +63,7 @@ complete -o default -F _weft weft
 }
 
 std::string for_zsh(OptionTable options) {
-  const auto quoted = [](std::string_view text) {
-    return '\'' + join(split(text, "'"), "'\\''", std::identity()) + '\'';
-  };
+  const auto quoted = [](std::string_view text) { return '\'' + replaced(text, "'", "'\\''") + '\''; };
   std::string specs;
   for (const OptionEntry& option : options) {
     const std::string action = option.takes_file()      ? "_weft_place"

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/profiles.hpp"

@@ -1,5 +1,7 @@
 #include "engine/arrow_store.hpp"
 
+#include "base/scoped.hpp"
+
 namespace weft {
 namespace {
 
@@ -29,7 +31,7 @@ uint64_t append(Session& session, const std::string& name, arrow::StreamReader& 
   const std::string insert = fmt::format("INSERT INTO public.{} ({}) SELECT {} FROM public.{}", quote(name, '"'),
                                          join(targets, ", "), join(values, ", "), staged);
   local.put({LocalObject::Kind::Table, staged, read_table(session, staged, rows, cancel)});
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) { local.drop({staged}, false); });
+  const AtEnd at_end([&] { local.drop({staged}, false); });
   try {
     return session.run(*parse_sql(insert), 0, {}, cancel).stored_rows;
   } catch (const Error& failure) {
@@ -41,8 +43,7 @@ uint64_t append(Session& session, const std::string& name, arrow::StreamReader& 
 
 uint64_t store_arrow(Session& session, const std::string& name, arrow::StreamReader& rows, StoreMode mode,
                      CancelToken& cancel) {
-  if (name.empty() || std::min(find_invalid_utf8(name), name.find('\0')) != std::string::npos)
-    throw Error(ErrorKind::Usage, "a table needs a name, in the UTF-8 encoding");
+  if (name.empty() || !is_text(name)) throw Error(ErrorKind::Usage, "a table needs a name, in the UTF-8 encoding");
   arrow::check_names(rows.schema());
   LocalSource& local = session.catalog().local();
   const auto existing = local.objects().find(name);
@@ -55,7 +56,7 @@ uint64_t store_arrow(Session& session, const std::string& name, arrow::StreamRea
   }
 
   MemoryBudget* callers_budget = MemoryBudget::current();
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) { MemoryBudget::install(callers_budget); });
+  const AtEnd at_end([&] { MemoryBudget::install(callers_budget); });
   MemoryBudget::install(&session.budget());
   if (const std::optional<size_t> limit = session.settings().current().memory_limit) session.budget().set_limit(*limit);
   if (exists && mode != StoreMode::Replace) return append(session, name, rows, cancel);

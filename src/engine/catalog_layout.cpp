@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "io/http.hpp"
+#include "io/url.hpp"
 
 namespace weft {
 namespace {

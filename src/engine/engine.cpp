@@ -17,7 +17,7 @@ namespace weft {
 namespace {
 
 void check_parameter(std::string_view name, std::string_view value) {
-  if (std::min(find_invalid_utf8(value), value.find('\0')) != std::string::npos)
+  if (!is_text(value))
     throw error(ErrorKind::Usage, "the value of ${} is not text in the UTF-8 encoding", printable(name));
 }
 

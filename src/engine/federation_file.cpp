@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "engine/members.hpp"
 #include "engine/web_api_description.hpp"

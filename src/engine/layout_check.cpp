@@ -107,7 +107,7 @@ class LayoutChecker {
       const Expr* rest = precedes(keys.subspan(1), bounds.subspan(1), bound);
       is_less = make_.any_of({is_less, make_.all_of({make_.call("=", {key, value}), rest})});
     }
-    return make_.all_of({make_.negation(make_.is_null(key)), is_less});
+    return make_.all_of({make_.is_not_null(key), is_less});
   }
 
   const Expr* is_misplaced(const ShardedTable& table, size_t shard, std::span<const ResultColumn> keys) {
@@ -124,7 +124,7 @@ class LayoutChecker {
     if (shard > 0) ways.push_back(precedes(keys, placement.bounds(), static_cast<Row>(shard - 1)));
     if (shard + 1 < table.shards().size())
       ways.push_back(make_.negation(precedes(keys, placement.bounds(), static_cast<Row>(shard))));
-    return make_.all_of({make_.negation(make_.is_null(key)), make_.any_of(ways)});
+    return make_.all_of({make_.is_not_null(key), make_.any_of(ways)});
   }
 
   /// Every key lies where the function says.

@@ -55,9 +55,8 @@ MemberEntry MemberEntry::of(std::string name, Protocol protocol, std::string_vie
                     {parts->text, {parts->origin, parts->user, parts->password}},
                     {.service = parts->text}};
   for (const std::string_view option : split(parts->fragment, "&")) {
-    const size_t equals = std::min(option.find('='), option.size());
-    if (!option.empty())
-      set_option(entry, option.substr(0, equals), percent_decoded(option.substr(std::min(equals + 1, option.size()))));
+    const auto [key, value] = cut_at(option, '=');
+    if (!option.empty()) set_option(entry, key, percent_decoded(value));
   }
   return entry;
 }

@@ -41,7 +41,7 @@ void Session::confine(Permissions granted) {
 }
 
 Outcome Session::run(std::string_view script, const Receiver& receiver, CancelToken& cancel, std::string_view name) {
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) { settings_.end_transaction(); });
+  const AtEnd at_end([&] { settings_.end_transaction(); });
   return perform(script, name, receiver, cancel, [&](Run& run) { run_script(script, name, run); });
 }
 
@@ -93,7 +93,7 @@ Outcome Session::perform(std::string_view script, std::string_view name, const R
                          FunctionRef<void(Run&)> task) {
   Run run{receiver, cancel, algebra_.library()};
   on_large_stack([&] {
-    const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+    const AtEnd at_end([&] {
       if (run.observed) run.observed->save();
     });
     SettingsDraft outside_statements(settings_);

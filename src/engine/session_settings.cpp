@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "engine/postgres_parameters.hpp"
 #include "engine/settings.hpp"
@@ -29,11 +30,6 @@ bool keeps_limits(const Settings& wanted, const Settings& given) {
          keeps(rows.spilled_bytes, given.row_limits.spilled_bytes);
 }
 
-std::string replaced(std::string text, char from, char to) {
-  std::ranges::replace(text, from, to);
-  return text;
-}
-
 /// One that a client makes up, for its own use.
 bool is_custom(std::string_view name) { return name.find('.') != std::string_view::npos; }
 
@@ -42,10 +38,10 @@ std::string key_of(std::string_view name) {
   const std::string lower = lower_case(name);
   if (lower == "statement_timeout") return "timeout";
   if (is_custom(lower) || find_postgres_parameter(lower)) return lower;
-  const std::string own = replaced(lower, '_', '-');
+  const std::string own = replaced(lower, "_", "-");
   if (Settings::has(own)) return own;
   std::vector<std::string> known;
-  for (const std::string_view each : Settings::names()) known.push_back(replaced(std::string(each), '-', '_'));
+  for (const std::string_view each : Settings::names()) known.push_back(replaced(each, "-", "_"));
   for (const PostgresParameter& each : postgres_parameters()) known.emplace_back(each.name);
   throw error(ErrorKind::InvalidValue, "there is no setting \"{}\"", abbreviate(name)).hint(suggest(lower, known));
 }
@@ -160,7 +156,7 @@ ShownSetting SessionSettings::show(std::string_view name) const {
   const std::string text = without_passwords(value                         ? *value
                                              : given != given_texts_.end() ? given->second.value_or("")
                                                                            : Settings::initial(key));
-  return {replaced(key, '-', '_'), text, text, "", "string", "One of Weft's own settings."};
+  return {replaced(key, "-", "_"), text, text, "", "string", "One of Weft's own settings."};
 }
 
 std::vector<ShownSetting> SessionSettings::show_all() const {

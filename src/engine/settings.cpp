@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "engine/setting.hpp"
+#include "engine/setting_values.hpp"
 #include "sources/trino/cluster.hpp"
 #include "types/calendar_text.hpp"
 #include "types/iri.hpp"
@@ -20,12 +21,11 @@ void set_time_zone(Settings& settings, Setting value) {
 }
 
 void set_join_method(Settings& settings, Setting value) {
-  constexpr auto kNames = std::to_array<std::string_view>({"auto", "hash", "merge", "nested-loop", "sweep"});
   constexpr auto kMethods = std::to_array<std::optional<JoinAlgorithm>>(
       {std::nullopt, JoinAlgorithm::Hash, JoinAlgorithm::Merge, JoinAlgorithm::NestedLoop, JoinAlgorithm::Sweep});
-  const auto* found = std::ranges::find(kNames, value.text());
-  if (found == kNames.end()) throw value.invalid("auto, hash, merge, nested-loop or sweep");
-  settings.join_method = kMethods[static_cast<size_t>(found - kNames.begin())];
+  const auto* found = std::ranges::find(kJoinMethodNames, value.text());
+  if (found == kJoinMethodNames.end()) throw value.invalid("auto, hash, merge, nested-loop or sweep");
+  settings.join_method = kMethods[static_cast<size_t>(found - kJoinMethodNames.begin())];
 }
 
 void disable_rules(Settings& settings, Setting codes) {
@@ -38,13 +38,12 @@ void disable_rules(Settings& settings, Setting codes) {
 
 void set_language(Settings& settings, Setting value) {
   const std::string name = lower_case(value.text());
-  constexpr auto kNames = std::to_array<std::string_view>({"sql", "sparql", "algebra"});
-  const auto* found = std::ranges::find(kNames, name == "relix" ? "algebra" : name);
-  if (found == kNames.end()) {
+  const auto* found = std::ranges::find(kLanguageNames, name == "relix" ? "algebra" : name);
+  if (found == kLanguageNames.end()) {
     throw error(ErrorKind::Unsupported, "the language \"{}\" is not supported", abbreviate(value.text()))
         .hint("there are sql, sparql and algebra");
   }
-  settings.language = static_cast<Language>(found - kNames.begin());
+  settings.language = static_cast<Language>(found - kLanguageNames.begin());
 }
 
 void set_now(Settings& settings, Setting value) {

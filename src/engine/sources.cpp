@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/passwords.hpp"
 #include "engine/members.hpp"
 #include "sources/files/file_source.hpp"
 #include "sources/mongodb/mongodb_source.hpp"

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/digest.hpp"
 #include "base/long_text.hpp"
 #include "functions/algebra.hpp"
-#include "functions/encodings.hpp"
 #include "functions/vectorize.hpp"
 
 namespace weft {
@@ -62,7 +62,7 @@ Fault repeat(View text, int64_t times, std::string& out) {
   return Fault::None;
 }
 
-Fault digest(Invocation& call, View text, View algorithm, std::string& out) {
+Fault named_digest(Invocation& call, View text, View algorithm, std::string& out) {
   using Named = std::pair<View, Digest>;
   constexpr auto kDigests = std::to_array<Named>({{"md5", Digest::Md5},
                                                   {"sha", Digest::Sha1},
@@ -74,17 +74,17 @@ Fault digest(Invocation& call, View text, View algorithm, std::string& out) {
                                                   {"sha2_512", Digest::Sha512}});
   const auto* found = std::ranges::find(kDigests, lower_case(trim(algorithm)), &Named::first);
   if (found == kDigests.end()) return call.refuse("the algorithms are MD5, SHA1, SHA256, SHA384 and SHA512");
-  out = hexadecimal_digest(found->second, text);
+  out = hexadecimal(digest(found->second, text));
   return Fault::None;
 }
 
 Fault sha2(Invocation& call, View text, int64_t bits, std::string& out) {
   switch (bits) {
-    case 224: out = hexadecimal_digest(Digest::Sha224, text); break;
+    case 224: out = hexadecimal(digest(Digest::Sha224, text)); break;
     case 0:
-    case 256: out = hexadecimal_digest(Digest::Sha256, text); break;
-    case 384: out = hexadecimal_digest(Digest::Sha384, text); break;
-    case 512: out = hexadecimal_digest(Digest::Sha512, text); break;
+    case 256: out = hexadecimal(digest(Digest::Sha256, text)); break;
+    case 384: out = hexadecimal(digest(Digest::Sha384, text)); break;
+    case 512: out = hexadecimal(digest(Digest::Sha512, text)); break;
     default: return call.refuse("the bits are 224, 256, 384 or 512");
   }
   return Fault::None;
@@ -102,7 +102,7 @@ void register_algebra_text(FunctionRegistry& registry) {
   registry.add({"$algebra:string", {Text}, Text, vectorize<bounded_text>()});
   registry.add({"$algebra:pad", {BigInt}, BigInt, vectorize<bounded_width>()});
   registry.add({"$algebra:repeat", {Text, BigInt}, Text, vectorize<repeat>()});
-  registry.add({"$algebra:digest", {Text, Text}, Text, vectorize<digest>()});
+  registry.add({"$algebra:digest", {Text, Text}, Text, vectorize<named_digest>()});
   registry.add({"$algebra:sha2", {Text, BigInt}, Text, vectorize<sha2>()});
 }
 

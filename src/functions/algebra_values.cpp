@@ -159,7 +159,7 @@ Fault json_part(Invocation& call, View json, View path, std::optional<std::strin
   if (!steps) return call.refuse(R"(a JSON path is $ and steps without wildcards, as in $.items[0]."unit price")");
   const JsonNode* value = JsonParser::local().parse(json);
   for (const PathStep& step : *steps) {
-    if (value) value = step.index ? find_index(*value, *step.index) : find_key(*value, step.key);
+    if (value) value = step.index ? find_index(*value, *step.index) : value->find(step.key);
   }
   if (!value || value->kind == JsonNode::Kind::Null) return Fault::None;
   const bool is_container = value->kind >= JsonNode::Kind::Array;

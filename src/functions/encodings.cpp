@@ -1,8 +1,4 @@
-#include "functions/encodings.hpp"
-
 #include <fmt/core.h>
-#include <nettle/nettle-meta.h>
-#include <nettle/sha2.h>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -16,26 +12,12 @@ namespace {
 
 using View = std::string_view;
 
-const uint8_t* bytes_of(View text) { return reinterpret_cast<const uint8_t*>(text.data()); }
-uint8_t* bytes_of(std::string& text) { return reinterpret_cast<uint8_t*>(text.data()); }
-
-std::string to_hexadecimal(View bytes) {
-  std::string text;
-  format_bytes(bytes, text);
-  return text.erase(0, 2);
+template <Digest Kind>
+std::string digest_of(View bytes) {
+  return digest(Kind, bytes);
 }
 
-template <const nettle_hash& Hash>
-std::string digest(View bytes) {
-  sha512_ctx state{};  // the largest
-  std::string result(Hash.digest_size, '\0');
-  Hash.init(&state);
-  Hash.update(&state, bytes.size(), bytes_of(bytes));
-  Hash.digest(&state, result.size(), bytes_of(result));
-  return result;
-}
-
-std::string md5(View bytes) { return to_hexadecimal(digest<nettle_md5>(bytes)); }
+std::string md5(View bytes) { return hexadecimal(digest(Digest::Md5, bytes)); }
 
 /// In lines of 76 characters.
 std::string to_base64(View bytes) {
@@ -70,7 +52,7 @@ constexpr View kKnownFormats = "the formats are base64, escape and hex";
 Fault encode(Invocation& call, View bytes, View format, std::string& out) {
   const std::string name = lower_case(format);
   if (name != "hex" && name != "base64" && name != "escape") return call.refuse(kKnownFormats);
-  out = name == "hex" ? to_hexadecimal(bytes) : name == "base64" ? to_base64(bytes) : to_escaped(bytes);
+  out = name == "hex" ? hexadecimal(bytes) : name == "base64" ? to_base64(bytes) : to_escaped(bytes);
   return check_length(out);
 }
 
@@ -86,7 +68,7 @@ Fault convert(Invocation& call, View text, View encoding, View& out) {
   out = text;
   if (!equal_ignoring_case(encoding, "utf8") && !equal_ignoring_case(encoding, "utf-8"))
     return call.refuse("the only encoding is UTF8", Fault::Unsupported);
-  return find_invalid_utf8(text) == View::npos && text.find('\0') == View::npos ? Fault::None : Fault::InvalidText;
+  return is_text(text) ? Fault::None : Fault::InvalidText;
 }
 
 template <class Unsigned>
@@ -126,19 +108,13 @@ Fault get_byte(View bytes, int64_t index, int64_t& out) {
 
 }  // namespace
 
-std::string hexadecimal_digest(Digest kind, std::string_view bytes) {
-  constexpr std::array kDigests = {digest<nettle_md5>,    digest<nettle_sha1>,   digest<nettle_sha224>,
-                                   digest<nettle_sha256>, digest<nettle_sha384>, digest<nettle_sha512>};
-  return to_hexadecimal(kDigests[static_cast<size_t>(kind)](bytes));
-}
-
 void register_encodings(FunctionRegistry& registry) {
   using enum TypeId;
   for (const TypeId type : {Text, Bytes}) registry.add({"md5", {type}, Text, vectorize<md5>()});
-  registry.add({"sha224", {Bytes}, Bytes, vectorize<digest<nettle_sha224>>()});
-  registry.add({"sha256", {Bytes}, Bytes, vectorize<digest<nettle_sha256>>()});
-  registry.add({"sha384", {Bytes}, Bytes, vectorize<digest<nettle_sha384>>()});
-  registry.add({"sha512", {Bytes}, Bytes, vectorize<digest<nettle_sha512>>()});
+  registry.add({"sha224", {Bytes}, Bytes, vectorize<digest_of<Digest::Sha224>>()});
+  registry.add({"sha256", {Bytes}, Bytes, vectorize<digest_of<Digest::Sha256>>()});
+  registry.add({"sha384", {Bytes}, Bytes, vectorize<digest_of<Digest::Sha384>>()});
+  registry.add({"sha512", {Bytes}, Bytes, vectorize<digest_of<Digest::Sha512>>()});
   registry.add({"encode", {Bytes, Text}, Text, vectorize<encode>()});
   registry.add({"decode", {Text, Text}, Bytes, vectorize<decode>()});
   registry.add({"convert_from", {Bytes, Text}, Text, vectorize<convert>()});

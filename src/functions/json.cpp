@@ -27,7 +27,7 @@ Fault get(View json, OptionalText& out, Find find) {
 
 template <bool AsText>
 Fault get_key(View json, View key, OptionalText& out) {
-  return get<AsText>(json, out, [&](const JsonNode& value) { return find_key(value, key); });
+  return get<AsText>(json, out, [&](const JsonNode& value) { return value.find(key); });
 }
 
 template <bool AsText>

@@ -24,15 +24,6 @@ Fault append_json_key(const Cell& key, std::string& out) {
   return Fault::None;
 }
 
-const JsonNode* find_key(const JsonNode& object, std::string_view key) {
-  if (object.kind != JsonNode::Kind::Object) return nullptr;
-  const JsonNode* found = nullptr;
-  for (const JsonNode& member : object) {
-    if (member.key == key) found = &member;
-  }
-  return found;
-}
-
 const JsonNode* find_index(const JsonNode& array, int64_t index) {
   if (array.kind != JsonNode::Kind::Array) return nullptr;
   if (index < 0) index += count_members(array);
@@ -44,7 +35,7 @@ const JsonNode* find_index(const JsonNode& array, int64_t index) {
 }
 
 const JsonNode* find_step(const JsonNode& value, std::string_view step) {
-  if (value.kind == JsonNode::Kind::Object) return find_key(value, step);
+  if (value.kind == JsonNode::Kind::Object) return value.find(step);
   int64_t index = 0;
   return parse_integer(step, index) == Fault::None ? find_index(value, index) : nullptr;
 }

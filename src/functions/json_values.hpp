@@ -22,8 +22,6 @@ void append_json(const Cell& value, std::string& out);
 /// Appends a value as the key of an object. It cannot be NULL, a list, a struct or JSON.
 Fault append_json_key(const Cell& key, std::string& out);
 
-/// Of a repeated key, the last. Null if there is none, or the value is not an object.
-const JsonNode* find_key(const JsonNode& object, std::string_view key);
 /// A negative index counts from the end.
 const JsonNode* find_index(const JsonNode& array, int64_t index);
 /// One step of a path: a key of an object, or an index of an array.

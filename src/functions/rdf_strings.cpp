@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/digest.hpp"
 #include "base/long_text.hpp"
 #include "base/text.hpp"
-#include "functions/encodings.hpp"
 #include "functions/rdf_kernels.hpp"
 #include "functions/remembered.hpp"
 
@@ -39,7 +39,7 @@ MaybeTerm encode_for_uri(TermBytes bytes) {
 
 template <Digest Kind>
 MaybeTerm hashed(TermBytes bytes) {
-  return is_plain(Term(bytes)) ? MaybeTerm(string_term(hexadecimal_digest(Kind, Term(bytes).text()))) : std::nullopt;
+  return is_plain(Term(bytes)) ? MaybeTerm(string_term(hexadecimal(digest(Kind, Term(bytes).text())))) : std::nullopt;
 }
 
 MaybeTerm stretch(Term term, Term start, std::optional<Term> count) {
@@ -162,7 +162,7 @@ std::optional<std::string> rewrite_for_re2(View replacement, int groups, bool is
   return out;
 }
 
-MaybeTerm replaced(TermBytes bytes, TermBytes pattern, TermBytes replacement, TermBytes flags) {
+MaybeTerm with_matches_replaced(TermBytes bytes, TermBytes pattern, TermBytes replacement, TermBytes flags) {
   const Term term(bytes);
   const RE2* regex = regex_for(term, Term(pattern), Term(flags));
   if (!regex || !is_plain(Term(replacement)) || RE2::FullMatch("", *regex)) return std::nullopt;
@@ -202,7 +202,7 @@ void register_rdf_strings(FunctionRegistry& registry) {
   add_rdf_function<concatenate>(registry, "$rdf:concat", 2);
   add_rdf_function<language_matches>(registry, "$rdf:langmatches", 2, kTruth);
   add_rdf_function<matches>(registry, "$rdf:regex", 3, kTruth);
-  add_rdf_function<replaced>(registry, "$rdf:replace", 4);
+  add_rdf_function<with_matches_replaced>(registry, "$rdf:replace", 4);
 }
 
 }  // namespace weft

@@ -40,6 +40,7 @@ class ExprFactory {
 
   const Expr* negation(const Expr* predicate) { return call("$not", {predicate}); }
   const Expr* is_null(const Expr* value) { return call("$is_null", {value}); }
+  const Expr* is_not_null(const Expr* value) { return negation(is_null(value)); }
   const Expr* all_of(const ExprList& predicates) { return connect(ExprKind::And, predicates); }
   const Expr* any_of(const ExprList& predicates) { return connect(ExprKind::Or, predicates); }
   /// A Case, Coalesce, Prefilter or Recheck. It has the type of its last argument.

@@ -126,6 +126,8 @@ struct Project final : PlanOf<PlanKind::Project> {
   std::vector<Assignment> items;
 
   bool computes_nothing() const { return std::ranges::all_of(items, &Assignment::passes_through); }
+  /// For one of its own columns.
+  const Expr& value_of(ColumnId id) const { return *std::ranges::find(items, id, &Assignment::id)->value; }
 };
 
 enum class JoinType : uint8_t {
@@ -137,6 +139,9 @@ enum class JoinType : uint8_t {
   Mark,  // every left row, with a column that tells
   AsOf,  // a left join that keeps only the nearest match of each row
 };
+
+/// Whether a row of either side counts only if it has a match.
+constexpr bool needs_partner(JoinType type) { return type == JoinType::Inner || type == JoinType::Semi; }
 
 /// Which match of an as-of join is the nearest. One with a NULL in the column never is.
 struct Nearest {

@@ -98,6 +98,10 @@ ExprList PlanFactory::agree(const std::vector<ColumnId>& a, const std::vector<Co
   return conjuncts;
 }
 
+const Plan* PlanFactory::replace(const Plan* plan, const Plan* old, const Plan* fresh) {
+  return plan == old ? fresh : map_inputs(plan, [&](const Plan* input) { return replace(input, old, fresh); });
+}
+
 const Plan* PlanFactory::map_expressions(const Plan* plan, FunctionRef<const Expr*(const Expr*)> change) {
   bool changed = false;
   const auto update = [&](const Expr*& expr) { changed |= std::exchange(expr, change(expr)) != expr; };

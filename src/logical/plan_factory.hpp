@@ -41,6 +41,8 @@ class PlanFactory : public ExprFactory {
   /// The same node over other inputs.
   const Plan* with_inputs(const Plan* plan, std::vector<const Plan*> inputs);
   const Plan* map_inputs(const Plan* plan, FunctionRef<const Plan*(const Plan*)> change);
+  /// The plan with `fresh` in place of the node `old`.
+  const Plan* replace(const Plan* plan, const Plan* old, const Plan* fresh);
   /// The same node with what `change` makes of each of its own expressions.
   const Plan* map_expressions(const Plan* plan, FunctionRef<const Expr*(const Expr*)> change);
 

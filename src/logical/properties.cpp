@@ -266,6 +266,32 @@ bool any_node(const Plan& plan, FunctionRef<bool(const Plan&)> test) {
   return test(plan) || std::ranges::any_of(plan.inputs, [&](const Plan* input) { return any_node(*input, test); });
 }
 
+bool has_node(const Plan& plan, PlanKind kind) {
+  return any_node(plan, [&](const Plan& node) { return node.kind == kind; });
+}
+
+bool is_unit(const Plan& plan) {
+  return plan.kind == PlanKind::Values && plan.props.outputs.empty() && plan.to<Values>().rows.size() == 1;
+}
+
+bool is_filtered_table(const Plan& plan) {
+  return plan.kind == PlanKind::Scan ||
+         ((plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project) && is_filtered_table(*plan.input()));
+}
+
+bool has_endless_series(const Plan& plan) {
+  return any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Unnest && node.to<Unnest>().is_endless; });
+}
+
+const Unnest* endless_series(const Plan& plan) {
+  if (const Unnest* unnest = plan.as<Unnest>(); unnest && unnest->is_endless) return unnest;
+  if (const Limit* limit = plan.as<Limit>(); limit && limit->range.count < RowRange::kAll) return nullptr;
+  for (const Plan* input : plan.inputs) {
+    if (const Unnest* series = endless_series(*input)) return series;
+  }
+  return nullptr;
+}
+
 bool can_fail(const Plan& plan) {
   return any_node(plan, [](const Plan& node) {
     return node.kind == PlanKind::Procedure || std::ranges::any_of(expressions_of(node), &Expr::can_fail);

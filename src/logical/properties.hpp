@@ -11,6 +11,14 @@ Properties derive_properties(const Plan& plan);
 ExprList expressions_of(const Plan& plan);
 /// Whether the test holds for any node of the plan.
 bool any_node(const Plan& plan, FunctionRef<bool(const Plan&)> test);
+bool has_node(const Plan& plan, PlanKind kind);
+/// Whether it is one row without columns.
+bool is_unit(const Plan& plan);
+/// Whether it is a scan, with nothing but filters and projections above it.
+bool is_filtered_table(const Plan& plan);
+bool has_endless_series(const Plan& plan);
+/// The series that keeps the plan's rows from ending, or null if they end.
+const Unnest* endless_series(const Plan& plan);
 /// Whether any expression in the plan can fail, or is volatile.
 bool can_fail(const Plan& plan);
 bool is_volatile(const Plan& plan);

@@ -94,7 +94,7 @@ class Carrier {
       const std::optional<ColumnId> b = equality ? as_bare_column(*equality->right) : std::nullopt;
       if (!a || !b) continue;
       copy(left, *a, right, *b);
-      if (join.type == JoinType::Inner || join.type == JoinType::Semi) copy(right, *b, left, *a);
+      if (needs_partner(join.type)) copy(right, *b, left, *a);
     }
     const Plan* joined = make_.with_inputs(&join, {left.plan, right.plan});
     if (join.type == JoinType::Full) return {joined, {}};

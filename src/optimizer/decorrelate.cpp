@@ -1,5 +1,8 @@
 #include "optimizer/decorrelate.hpp"
 
+#include "logical/properties.hpp"
+#include "optimizer/select_project.hpp"
+
 // Removes each correlation, outermost first, so that no subquery runs once per row. The cheap ways are tried first:
 // lifting the correlated conjuncts into the join, and moving operators above it. `domain_join.cpp` does the rest.
 namespace weft {
@@ -166,8 +169,7 @@ const Plan* hoist_right_operator(const Join& join, Rewriter rewriter) {
   const Plan* right = join.right();
   if (right->inputs.size() != 1) return nullptr;
   const Plan* input = right->input();
-  const bool over_unit =
-      input->kind == PlanKind::Values && input->props.outputs.empty() && input->to<Values>().rows.size() == 1;
+  const bool over_unit = is_unit(*input);
   const auto joined = [&] { return over_unit ? left : make.join(JoinType::Inner, left, input); };
 
   const Plan* hoisted = nullptr;

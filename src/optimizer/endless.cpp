@@ -94,7 +94,7 @@ Ceilings ceilings_within(const Plan& plan, size_t input, Ceilings ceilings) {
       const auto& join = plan.to<Join>();
       if (join.type == JoinType::Full) return below;
       if (input == 0 || join.type == JoinType::Inner) below = std::move(ceilings);
-      if (input == 1 || join.type == JoinType::Inner || join.type == JoinType::Semi) {
+      if (input == 1 || needs_partner(join.type)) {
         for (const Expr* conjunct : join.on) learn(*conjunct, below);
       }
       return below;
@@ -122,8 +122,7 @@ const Plan* with_values_up_to(const Plan* plan, std::optional<ColumnId> id, cons
     return ending_at(*series, last, rewriter);
   if (!id || !plan->props.outputs.contains(*id) || (plan->kind != PlanKind::Filter && plan->kind != PlanKind::Project))
     return plan;
-  if (const Project* project = plan->as<Project>())
-    id = as_bare_column(*std::ranges::find(project->items, *id, &Assignment::id)->value);
+  if (const Project* project = plan->as<Project>()) id = as_bare_column(project->value_of(*id));
   return rewriter.make.with_inputs(plan, {with_values_up_to(plan->input(), id, last, rewriter)});
 }
 
@@ -176,10 +175,6 @@ const Plan* bounded(const Plan* plan, const Ceilings& ceilings, Rewriter rewrite
   return ending_at(*endless, rewriter.make.integer(ceilings.at(endless->value)), rewriter);
 }
 
-bool has_count(const Plan& plan) {
-  return plan.kind == PlanKind::Limit && plan.to<Limit>().range.count < RowRange::kAll;
-}
-
 /// An inner join can hold either input while the other streams past.
 bool waits_for(const Plan& plan, size_t input) {
   switch (plan.kind) {
@@ -200,19 +195,6 @@ bool waits_for(const Plan& plan, size_t input) {
 }
 
 }  // namespace
-
-bool has_endless_series(const Plan& plan) {
-  return any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Unnest && node.to<Unnest>().is_endless; });
-}
-
-const Unnest* endless_series(const Plan& plan) {
-  if (const Unnest* unnest = plan.as<Unnest>(); unnest && unnest->is_endless) return unnest;
-  if (has_count(plan)) return nullptr;
-  for (const Plan* input : plan.inputs) {
-    if (const Unnest* series = endless_series(*input)) return series;
-  }
-  return nullptr;
-}
 
 const Plan* bound_series(const Plan* plan, Rewriter rewriter) {
   return has_endless_series(*plan) ? bounded(plan, {}, rewriter) : plan;

@@ -5,11 +5,6 @@
 // Series that never end. Whether a query over one can run must not depend on which rules are on.
 namespace weft {
 
-bool has_endless_series(const Plan& plan);
-
-/// The series that keeps the plan's rows from ending, or null if they end.
-const Unnest* endless_series(const Plan& plan);
-
 /// Ends each series at the greatest value that the filters and joins above it let through.
 const Plan* bound_series(const Plan* plan, Rewriter rewriter);
 

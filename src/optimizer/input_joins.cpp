@@ -282,7 +282,7 @@ Part Supplier::join_sides(Join join, Part left, Part right) {
     });
   };
   // Only a side whose rows count for nothing without a partner can be asked for less than all.
-  const bool may_turn = join.type == JoinType::Inner || join.type == JoinType::Semi;
+  const bool may_turn = needs_partner(join.type);
   const bool right_comes_first = gets(right, left, true) || (gets(right, left, false) && !gets(left, right, true));
   if (may_turn && !right_comes_first) {
     supply(join.on, right, left);

@@ -9,8 +9,7 @@ namespace {
 
 std::optional<ColumnId> across(const Join& join, size_t input, ColumnId id) {
   // Taking rows from the right side of any other join would add rows to its result.
-  if (join.type == JoinType::Full || (input == 1 && join.type != JoinType::Inner && join.type != JoinType::Semi))
-    return std::nullopt;
+  if (join.type == JoinType::Full || (input == 1 && !needs_partner(join.type))) return std::nullopt;
   const Properties& own = join.inputs[input]->props;
   if (own.outputs.contains(id)) return id;
   if (input == 0 && join.type != JoinType::Inner) return std::nullopt;
@@ -57,7 +56,7 @@ std::optional<ColumnId> key_below(const Plan& plan, size_t input, ColumnId id) {
     case PlanKind::Sort:
     case PlanKind::Unnest: return if_among(plan.input()->props.outputs);
     case PlanKind::Project: {
-      const Expr& value = *std::ranges::find(plan.to<Project>().items, id, &Assignment::id)->value;
+      const Expr& value = plan.to<Project>().value_of(id);
       return column_behind(value) ? column_behind(value) : field_behind(value, plan);
     }
     case PlanKind::Join: return across(plan.to<Join>(), input, id);

@@ -36,9 +36,7 @@ std::optional<FirstRow> as_first_row(const Plan* plan) {
 /// A database that has both sides sends only the matches, which is better for as long as it has few rows to look for.
 bool is_better_at_source(const Join& join, Rewriter rewriter) {
   constexpr double kFewRows = 1000;
-  if (!rewriter.rules.enabled(Rule::MergeRequests) ||
-      any_node(join, [](const Plan& node) { return node.kind == PlanKind::Reuse; }))
-    return false;
+  if (!rewriter.rules.enabled(Rule::MergeRequests) || has_node(join, PlanKind::Reuse)) return false;
   const Source* site = rewriter.estimator.site(join);
   return site && site->profile().joins && !site->profile().is_embedded &&
          rewriter.estimator.rows_or_guess(*join.left()) <= kFewRows;
@@ -96,7 +94,7 @@ const Plan* as_nearest_match(const Join& join, Rewriter rewriter) {
   const std::vector<SortKey> ties(first->sort->keys.begin() + 1, first->sort->keys.end());
   const Plan* right = ties.empty() ? rows->plan : make.add(Sort{rows->plan, ties});
   const Plan* joined = make.as_of(join.left(), right, rows->conjuncts, {key.column, key.order.descending});
-  const Expr* has_match = make.negation(make.is_null(make.column(key.column)));
+  const Expr* has_match = make.is_not_null(make.column(key.column));
   if (is_inner) joined = make.filter(joined, {has_match});
   joined = with_projections(joined, join, *first, has_match, make);
   return make.project(make.filter(joined, join.on), join.props.outputs, {});

@@ -1,6 +1,7 @@
 #include "optimizer/offers.hpp"
 
 #include "logical/properties.hpp"
+#include "optimizer/two_phases.hpp"
 
 namespace weft {
 
@@ -31,20 +32,15 @@ const Plan* with_averages_split(const Plan& plan, PlanFactory& make) {
   Aggregate parts{aggregate->input(), aggregate->keys};
   std::vector<Assignment> means;
   for (const AggregateCall& call : aggregate->calls) {
-    const Type& mean = call.signature.result;
     if (call.function->name != "avg" ||
         (!call.signature.args[0].is_exact() && call.signature.args[0] != TypeId::Double)) {
       parts.calls.push_back(call);
       continue;
     }
-    ExprList operands;
-    for (const std::string_view name : {"sum", "count"}) {
-      AggregateCall& part = parts.calls.emplace_back(make.aggregate_call(name, call.args));
-      std::tie(part.distinct, part.filter, part.span) = std::tie(call.distinct, call.filter, call.span);
-      operands.push_back(make.cast(make.column(part.id), mean));
-    }
-    // Where the count is 0, the sum is NULL.
-    means.push_back({call.id, make.call("/", operands, call.span)});
+    const auto add = [&](std::string_view name, std::string_view /*second*/) {
+      return make.column(parts.calls.emplace_back(part_of(call, name, make)).id);
+    };
+    means.push_back({call.id, from_two_phases(call, add, make)});
   }
   if (means.empty()) return nullptr;
   const ColumnSet kept = plan.props.outputs - ColumnSet::of(means, &Assignment::id);

@@ -50,20 +50,4 @@ Query optimize(Query query, Rewriter rewriter) {
   return query;
 }
 
-Substitution definitions_of(const Project& project) {
-  Substitution definitions;
-  for (const Assignment& item : project.items) {
-    if (!item.passes_through()) definitions.emplace(item.id, item.value);
-  }
-  return definitions;
-}
-
-const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make) {
-  // Each level of projections can double an expression, so its growth needs a bound.
-  constexpr size_t kMostNodesAdded = 200;
-  const Expr* inlined = make.substitute(expr, definitions);
-  if (inlined == expr) return expr;
-  return !inlined->is_volatile && inlined->size <= std::max(expr->size, kMostNodesAdded) ? inlined : nullptr;
-}
-
 }  // namespace weft

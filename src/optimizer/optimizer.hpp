@@ -54,10 +54,4 @@ const Plan* cancel_unnest(const Unnest& unnest, const ColumnSet& needed, Rewrite
 /// Whether it has a scan of a sharded table.
 bool reads_shards(const Plan& plan);
 
-/// What a projection's columns stand for.
-Substitution definitions_of(const Project& project);
-
-/// The expression in terms of a projection's input. Null where that would repeat a volatile or costly computation.
-const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make);
-
 }  // namespace weft

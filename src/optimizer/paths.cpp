@@ -120,16 +120,6 @@ class Search {
 
 }  // namespace
 
-bool reads_database(const Plan& plan) {
-  return any_node(plan, [](const Plan& node) {
-    const Table* table = node.kind == PlanKind::Scan ? node.to<Scan>().table : nullptr;
-    const ShardedTable* sharded = sharded_table_of(node);
-    const Source* source =
-        sharded ? &sharded->shards()[sharded->foremost_shard()].source() : (table ? &table->source() : nullptr);
-    return source && source->profile().most_keys > 0 && !source->profile().counts_requests;
-  });
-}
-
 const Plan* search_for(const Paths& paths, ExprList& conjuncts, Rewriter rewriter) {
   return Search(paths, conjuncts, rewriter).plan();
 }

@@ -2,6 +2,7 @@
 
 #include "logical/properties.hpp"
 #include "optimizer/optimizer.hpp"
+#include "optimizer/select_project.hpp"
 
 namespace weft {
 namespace {

@@ -2,6 +2,7 @@
 // same partners and end in the same group, so they can be combined before the join.
 
 #include "logical/properties.hpp"
+#include "optimizer/select_project.hpp"
 #include "optimizer/shipping.hpp"
 #include "optimizer/two_phases.hpp"
 
@@ -156,7 +157,7 @@ class AggregatePusher {
     lower.inputs = {make_.extend(best_.plan, arguments)};
     const Plan* partial =
         is_spread(*best_.plan) ? in_each_input(best_.plan->to<Union>(), lower, arguments) : make_.add(std::move(lower));
-    upper.inputs = {make_.project(replace_site(joins_, partial), std::move(between))};
+    upper.inputs = {make_.project(make_.replace(joins_, best_.plan, partial), std::move(between))};
     return make_.project(make_.add(std::move(upper)), aggregate_.keys, std::move(results));
   }
 
@@ -194,11 +195,6 @@ class AggregatePusher {
     std::vector<Assignment> items;
     for (const Expr* value : values_of(columns)) items.push_back({columns.begin()[std::ssize(items)], value});
     return items;
-  }
-
-  const Plan* replace_site(const Plan* plan, const Plan* partial) {
-    if (plan == best_.plan) return partial;
-    return make_.map_inputs(plan, [&](const Plan* input) { return replace_site(input, partial); });
   }
 
   const Aggregate& aggregate_;

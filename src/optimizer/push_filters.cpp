@@ -1,5 +1,6 @@
 #include "optimizer/optimizer.hpp"
 #include "optimizer/recursions.hpp"
+#include "optimizer/select_project.hpp"
 #include "optimizer/set_operation.hpp"
 
 // Moves each conjunct as far down as it may go, in one pass from the top.

@@ -12,7 +12,7 @@ bool is_copy_of(const Plan& plan, ColumnId id, uint32_t recursion, ColumnId sour
   if (const Reuse* reuse = plan.as<Reuse>())
     return reuse->with == recursion && std::ranges::find(reuse->columns, id, &Reuse::Item::id)->source == source;
   if (const Project* project = plan.as<Project>()) {
-    const Expr& value = *std::ranges::find(project->items, id, &Assignment::id)->value;
+    const Expr& value = project->value_of(id);
     return value.is_column() && plan.input()->props.outputs.contains(value.column) &&
            is_copy_of(*plan.input(), value.column, recursion, source);
   }
@@ -80,9 +80,7 @@ const Plan* with_keys_as_seeds(const Join& join, size_t driving, Rewriter rewrit
   return nullptr;
 }
 
-bool has_recursion(const Plan& plan) {
-  return any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Recursion; });
-}
+bool has_recursion(const Plan& plan) { return has_node(plan, PlanKind::Recursion); }
 
 const Plan* seed_within(const Plan* plan, Rewriter rewriter) {
   rewriter.estimator.define(*plan);
@@ -90,7 +88,7 @@ const Plan* seed_within(const Plan* plan, Rewriter rewriter) {
   const Join* join = plan->as<Join>();
   if (!join || join->type == JoinType::Full) return plan;
   // Only a side whose rows count for nothing without a partner can do with fewer.
-  const size_t sides = join->type == JoinType::Inner || join->type == JoinType::Semi ? 2 : 1;
+  const size_t sides = needs_partner(join->type) ? 2 : 1;
   for (size_t driving = 0; driving < sides; ++driving) {
     // One that is itself a recursion may not end.
     if (has_recursion(*join->inputs[driving]) || !has_recursion(*join->inputs[1 - driving])) continue;

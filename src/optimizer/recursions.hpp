@@ -8,9 +8,6 @@ namespace weft {
 /// Whether each row that the step makes has in this column the value of the row that it was made from.
 bool is_only_copied(const Recursion& recursion, const Union::Item& column);
 
-/// Whether it scans a table whose source can be asked for the rows of some keys, round after round.
-bool reads_database(const Plan& plan);
-
 /// A plan for the paths that pass the conjuncts. It may give others too, but not those that fail a conjunct which it
 /// has removed.
 const Plan* search_for(const Paths& paths, ExprList& conjuncts, Rewriter rewriter);

@@ -19,8 +19,8 @@ void Rules::disable(std::string_view code) {
   if (std::ranges::count(kHeldByConstruction, upper_case(code)) > 0) return;
   const auto* const found = std::ranges::find(kRuleCodes, upper_case(code));
   if (found == kRuleCodes.end()) {
-    const std::vector<std::string> known(kRuleCodes.begin(), kRuleCodes.end());
-    throw error(ErrorKind::Usage, "there is no rule \"{}\"", printable(code)).hint(suggest(code, known));
+    throw error(ErrorKind::Usage, "there is no rule \"{}\"", printable(code))
+        .hint(suggest(code, kRuleCodes, std::identity()));
   }
   disabled_.set(static_cast<size_t>(found - kRuleCodes.begin()));
 }

@@ -38,4 +38,20 @@ const Plan* plan_of(const SelectProject& rows, const ColumnSet& columns, PlanFac
   return make.project(make.filter(rows.base, rows.conjuncts), std::move(items));
 }
 
+Substitution definitions_of(const Project& project) {
+  Substitution definitions;
+  for (const Assignment& item : project.items) {
+    if (!item.passes_through()) definitions.emplace(item.id, item.value);
+  }
+  return definitions;
+}
+
+const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make) {
+  // Each level of projections can double an expression, so its growth needs a bound.
+  constexpr size_t kMostNodesAdded = 200;
+  const Expr* inlined = make.substitute(expr, definitions);
+  if (inlined == expr) return expr;
+  return !inlined->is_volatile && inlined->size <= std::max(expr->size, kMostNodesAdded) ? inlined : nullptr;
+}
+
 }  // namespace weft

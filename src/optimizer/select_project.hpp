@@ -4,6 +4,12 @@
 
 namespace weft {
 
+/// What a projection's columns stand for.
+Substitution definitions_of(const Project& project);
+
+/// The expression in terms of a projection's input. Null where that would repeat a volatile or costly computation.
+const Expr* inline_definitions(const Expr* expr, const Substitution& definitions, PlanFactory& make);
+
 /// The `values` of each row of `base` that passes the `conjuncts`.
 struct SelectProject {
   const Plan* base;

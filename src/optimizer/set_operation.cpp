@@ -10,7 +10,7 @@ namespace {
 
 bool is_constant_in(const Plan& plan, ColumnId id, bool truth) {
   const Project* project = plan.as<Project>();
-  return project && std::ranges::find(project->items, id, &Assignment::id)->value->is(truth);
+  return project && project->value_of(id).is(truth);
 }
 
 /// Whether its two calls count all rows, and those of the left input.

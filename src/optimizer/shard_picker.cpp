@@ -127,12 +127,12 @@ ShardSet ShardPicker::derive(const Plan& plan) {
   ShardSet shards = of_input(plan, 0);
   const Join* join = plan.as<Join>();
   if (join && join->type == JoinType::Full) return shards |= of_input(plan, 1);
-  const bool needs_partner = join && (join->type == JoinType::Inner || join->type == JoinType::Semi);
-  if (needs_partner) shards &= of_input(plan, 1);
+  const bool drops_unmatched = join && needs_partner(join->type);
+  if (drops_unmatched) shards &= of_input(plan, 1);
   if (!is_placed(spread)) return shards;
 
   if (const Filter* filter = plan.as<Filter>()) shards &= KeyTests(spread, plan).of(filter->conjuncts);
-  for (size_t i = 0; needs_partner && i < 2; ++i) {
+  for (size_t i = 0; drops_unmatched && i < 2; ++i) {
     if (const ColumnPtr keys = keys_of_values(*join, i, estimator_))
       shards &= spread.table->placement()->shards_of(*keys);
   }

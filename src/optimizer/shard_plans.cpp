@@ -31,14 +31,9 @@ class ShardPlanner {
   /// Without pushdown, nothing relies on the layout.
   bool may(Rule rule) const { return rules_.enabled(Rule::MergeRequests) && rules_.enabled(rule); }
 
-  static bool only_picks_rows(const Plan& plan) {
-    return plan.kind == PlanKind::Scan ||
-           ((plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project) && only_picks_rows(*plan.input()));
-  }
-
   bool runs_on_shards(const Plan& plan) {
     if (!estimator_.spread(plan).is_split()) return false;
-    if (only_picks_rows(plan)) return true;
+    if (is_filtered_table(plan)) return true;
     if (!may(Rule::RunOnShards)) return false;
     const auto [known, is_new] = accepted_.try_emplace(&plan, true);
     if (is_new && any_node(plan, [&](const Plan& node) { return estimator_.spread(node).is_everywhere(); }))
@@ -98,7 +93,7 @@ class ShardPlanner {
     const bool is_whole = &each == &split || each.kind == PlanKind::Sort;
     Shards shards{{}, &each, is_whole, spread.table, shards_to_ask(split), spread.keys, std::move(order)};
     if (shards.numbers.size() < spread.table->shards().size()) rules_.fire(Rule::PickShards);
-    if (!only_picks_rows(split)) rules_.fire(Rule::RunOnShards);
+    if (!is_filtered_table(split)) rules_.fire(Rule::RunOnShards);
     for (const size_t shard : shards.numbers)
       shards.inputs.push_back(copy_for(each, shard, spread.table->shards()[shard].source()));
     if (shards.inputs.empty()) return make_.no_rows(each.props.outputs);
@@ -191,9 +186,7 @@ class ShardPlanner {
           call.filter == whole.filter)
         return call.id;
     }
-    AggregateCall& call = phase.calls.emplace_back(make_.aggregate_call(name, whole.args));
-    std::tie(call.distinct, call.filter, call.span) = std::tie(whole.distinct, whole.filter, whole.span);
-    return call.id;
+    return phase.calls.emplace_back(part_of(whole, name, make_)).id;
   }
 
   Rewriter rewriter_;

@@ -47,8 +47,7 @@ class Sharer {
   /// An aggregate holds its rows anyway. Other rows would stream, so they must be few.
   bool pays(const Plan& plan) {
     constexpr double kMostRows = 100'000;
-    const auto has = [&](PlanKind kind) { return any_node(plan, [&](const Plan& node) { return node.kind == kind; }); };
-    if (!has(PlanKind::Scan) || has(PlanKind::Reuse) || is_volatile(plan)) return false;
+    if (!has_node(plan, PlanKind::Scan) || has_node(plan, PlanKind::Reuse) || is_volatile(plan)) return false;
     return plan.kind == PlanKind::Aggregate || plan.kind == PlanKind::Window ||
            estimator_.rows(plan).value_or(kMostRows) < kMostRows;
   }

@@ -62,7 +62,7 @@ std::optional<Price> price_if_merged(const JoinShape& join, const JoinInput& lef
                                 (inner.shipping.work * join.pairs / inner.rows * kScatteredRows));
   };
   try_lookups(left, right);
-  if (join.type == JoinType::Inner || join.type == JoinType::Semi) try_lookups(right, left);
+  if (needs_partner(join.type)) try_lookups(right, left);
   const Shipping merged{source, true, work, join.rows * profile.row_cost, host->shards};
   return Price{merged.cost(), merged};
 }
@@ -77,7 +77,7 @@ Shipping shipping_of(const Plan& plan, Rewriter rewriter) {
             estimator.rows_or_guess(plan) * database->profile().row_cost, estimator.spread(plan).table};
   }
   Source* site = estimator.site(plan);
-  if (site && !any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Reuse; })) {
+  if (site && !has_node(plan, PlanKind::Reuse)) {
     const Translation translation = site->translate(plan, plan.props.outputs, rewriter.make);
     if (translation.request) {
       return {site, translation.recheck.empty(), work_of(plan, site->profile(), estimator),
@@ -102,7 +102,7 @@ Price price_of(const JoinShape& join, const JoinInput& left, const JoinInput& ri
   const JoinInput& driven = left_drives ? right : left;
   Shipping narrowed = driven.shipping;
   double driven_rows = driven.rows;
-  const bool may_pass = join.has_key && (left_drives || join.type == JoinType::Inner || join.type == JoinType::Semi);
+  const bool may_pass = join.has_key && (left_drives || needs_partner(join.type));
   if (may_pass && narrowed.source && driver.rows <= static_cast<double>(narrowed.source->profile().most_keys)) {
     const double fraction = std::min(1.0, join.pairs / driven.rows);
     if (driven.is_indexed) narrowed.work = through_index(narrowed.work, driver.rows, fraction);

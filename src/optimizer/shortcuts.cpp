@@ -35,15 +35,10 @@ class ShortcutFinder {
     const Plan* few = order_.empty() ? make.add(Limit{table_, first}) : make.add(TopN{table_, {}, order_, first});
     const Translation translation = estimator_.site(*few)->translate(*few, few->props.outputs, make);
     if (!translation.request || !rewriter_.rules.fire(Rule::TryFirstRows)) return nullptr;
-    return make.add(Shortcut{{{order_joins(replaced(&top_, few), rewriter_), &top_}}, range_.count});
+    return make.add(Shortcut{{{order_joins(make.replace(&top_, table_, few), rewriter_), &top_}}, range_.count});
   }
 
  private:
-  static bool is_filtered_table(const Plan& plan) {
-    return plan.kind == PlanKind::Scan ||
-           ((plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project) && is_filtered_table(*plan.input()));
-  }
-
   /// For the largest table that has the sort keys, and whose rows each give their own rows of the result.
   void search(const Plan& plan, bool is_joined) {
     if (!ColumnSet::of(order_, &SortKey::column).subset_of(plan.props.outputs)) return;
@@ -60,11 +55,6 @@ class ShortcutFinder {
     } else if (plan.kind == PlanKind::Filter || plan.kind == PlanKind::Project) {
       search(*plan.input(), is_joined);
     }
-  }
-
-  const Plan* replaced(const Plan* plan, const Plan* few) {
-    return plan == table_ ? few
-                          : rewriter_.make.map_inputs(plan, [&](const Plan* input) { return replaced(input, few); });
   }
 
   const Plan& top_;

@@ -33,9 +33,7 @@ bool values_decide(const ExprList& values, const ExprList& tests) {
 }
 
 /// An OR of tests gives a join no key, and its inputs no filter.
-bool takes_alternatives(const Plan& plan) {
-  return !any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Join; });
-}
+bool takes_alternatives(const Plan& plan) { return !has_node(plan, PlanKind::Join); }
 
 const Join* as_product(const SelectProject& rows) {
   const Join* join = rows.base->as<Join>();

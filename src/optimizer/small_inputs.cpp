@@ -18,8 +18,7 @@ bool is_at_hand(const Plan& node, Rewriter rewriter) {
 
 const Plan* as_values(const Plan& plan, size_t most_rows, Rewriter rewriter) {
   PlanFactory& make = rewriter.make;
-  if (!rewriter.evaluate || is_volatile(plan) ||
-      any_node(plan, [](const Plan& node) { return node.kind == PlanKind::Reuse; }) ||
+  if (!rewriter.evaluate || is_volatile(plan) || has_node(plan, PlanKind::Reuse) ||
       any_node(plan, [&](const Plan& node) { return !is_at_hand(node, rewriter); }) ||
       rewriter.estimator.rows_or_guess(plan) > static_cast<double>(most_rows))
     return nullptr;

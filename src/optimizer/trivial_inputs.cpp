@@ -13,10 +13,6 @@ namespace {
 
 bool is_no_rows(const Plan& plan) { return plan.kind == PlanKind::Values && plan.to<Values>().rows.empty(); }
 
-bool is_unit(const Plan& plan) {
-  return plan.kind == PlanKind::Values && plan.props.outputs.empty() && plan.to<Values>().rows.size() == 1;
-}
-
 class TrivialInputs {
  public:
   explicit TrivialInputs(Rewriter rewriter) : make_(rewriter.make), rules_(rewriter.rules) {}
@@ -49,8 +45,7 @@ class TrivialInputs {
       case PlanKind::Join: {
         const auto& join = plan.to<Join>();
         if (join.type == JoinType::Full) return is_empty(*join.left()) && is_empty(*join.right());
-        const bool needs_partner = join.type == JoinType::Inner || join.type == JoinType::Semi;
-        return is_empty(*join.left()) || (needs_partner && is_empty(*join.right()));
+        return is_empty(*join.left()) || (needs_partner(join.type) && is_empty(*join.right()));
       }
       case PlanKind::Union:
         return std::ranges::all_of(plan.inputs, [&](const Plan* input) { return is_empty(*input); });

@@ -16,6 +16,12 @@ bool has_two_phases(const AggregateCall& call, bool in_database) {
          (function.ignores_duplicates && call.signature.args == std::vector{call.signature.result});
 }
 
+AggregateCall part_of(const AggregateCall& whole, std::string_view name, PlanFactory& make) {
+  AggregateCall part = make.aggregate_call(name, whole.args);
+  std::tie(part.distinct, part.filter, part.span) = std::tie(whole.distinct, whole.filter, whole.span);
+  return part;
+}
+
 const Expr* from_two_phases(const AggregateCall& call, AddPhases add, PlanFactory& make) {
   const std::string_view name = call.function->name;
   const Type& result = call.signature.result;

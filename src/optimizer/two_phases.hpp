@@ -9,6 +9,9 @@ namespace weft {
 /// that could do so only near the very limit of their type. This pays no heed to DISTINCT.
 bool has_two_phases(const AggregateCall& call, bool in_database);
 
+/// A call of this aggregate over the same rows as the whole.
+AggregateCall part_of(const AggregateCall& whole, std::string_view name, PlanFactory& make);
+
 /// Adds one aggregate of the call's arguments to the first phase, and another of that to the second, whose result it
 /// gives.
 using AddPhases = FunctionRef<const Expr*(std::string_view first, std::string_view second)>;

@@ -162,7 +162,7 @@ class Explainer : Explanation {
     return number;
   }
 
-  bool has_shards_ = any_node(*root.plan, [](const Plan& node) { return node.kind == PlanKind::Shards; });
+  bool has_shards_ = has_node(*root.plan, PlanKind::Shards);
   std::string out_;
   size_t dot_nodes_ = 0;
 };

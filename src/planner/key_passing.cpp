@@ -229,7 +229,7 @@ std::optional<Side> driver_of(PhysicalNode& node, double narrowed_to, Estimator&
   if (left < right &&
       (left <= kMostHeld || has_request(*join.right(), [](const Request& request) { return request.needs_keys; })))
     return Side::Left;
-  return join.type == JoinType::Inner || join.type == JoinType::Semi ? std::optional(Side::Right) : std::nullopt;
+  return needs_partner(join.type) ? std::optional(Side::Right) : std::nullopt;
 }
 
 bool takes_keys(const Plan& plan, const Rules& rules) {

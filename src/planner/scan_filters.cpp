@@ -16,7 +16,7 @@ bool is_held_alike(const Type& key, const Type& column) {
 }
 
 bool drops_lone_probe_rows(JoinType type, Side build) {
-  return type == JoinType::Inner || type == JoinType::Semi || (type != JoinType::Full && build == Side::Left);
+  return needs_partner(type) || (type != JoinType::Full && build == Side::Left);
 }
 
 class FilterRouter {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "base/scoped.hpp"
 #include "server/core/door.hpp"
 #include "server/core/listener.hpp"
 #include "server/core/service.hpp"
@@ -40,7 +41,7 @@ void serve(Engine& engine, Options options) {
   const std::string host = chosen.host.find(':') == std::string::npos ? chosen.host : '[' + chosen.host + ']';
   std::vector<std::unique_ptr<Door>> doors;
   // A second signal ends the wait for the queries under way.
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+  const AtEnd at_end([&] {
     constexpr timespec kAtOnce{};
     service.drain([&] { return sigtimedwait(&endings, nullptr, &kAtOnce) > 0; });
   });

@@ -5,11 +5,12 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/scoped.hpp"
 #include "engine/setting.hpp"
+#include "engine/setting_values.hpp"
 #include "shell/interpreter.hpp"
 #include "shell/lexemes.hpp"
 #include "shell/listings.hpp"
-#include "shell/setting_values.hpp"
 #include "shell/vocabulary.hpp"
 
 namespace weft::shell {
@@ -33,7 +34,7 @@ std::string unquoted(std::string_view text) {
   return parts.size() == 1 && parts[0].is_closed && parts[0].text == text ? parts[0].unquoted() : std::string(text);
 }
 
-std::string setting_named(std::string_view name) { return join(split(lower_case(name), "_"), "-", std::identity()); }
+std::string setting_named(std::string_view name) { return replaced(lower_case(name), "_", "-"); }
 
 const char* on_or_off(bool is_on) { return is_on ? "on" : "off"; }
 
@@ -149,7 +150,7 @@ void edit(Interpreter& shell, std::string_view /*operands*/) {
   std::string path = std::filesystem::temp_directory_path() / fmt::format("weft-XXXXXX{}", ending);
   const Descriptor file(mkstemps(path.data(), static_cast<int>(ending.size())));
   if (file.number() < 0) throw error(ErrorKind::File, "cannot create {}: {}", printable(path), std::strerror(errno));
-  const std::shared_ptr<void> removal(nullptr, [&](void*) { unlink(path.c_str()); });
+  const AtEnd removal([&] { unlink(path.c_str()); });
   write_all(file.number(), take_statement(shell) + '\n', path);
   // Whether it is saved, however soon, then shows in its time.
   const auto long_ago = std::filesystem::last_write_time(path) - std::chrono::minutes(1);

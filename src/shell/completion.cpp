@@ -97,7 +97,7 @@ void Completer::offer_in_sql(Lexemes before, Lexemes all, Offer& offer, CancelTo
   const bool is_bare = offer.word().qualifier.empty();
   if (before.empty()) return offer.add_keywords(keywords.at_start);
   if (before.size() == 1 && before[0].is_among("set reset show")) {
-    for (const std::string_view name : Settings::names()) offer.add(join(split(name, "-"), "_", std::identity()));
+    for (const std::string_view name : Settings::names()) offer.add(replaced(name, "-", "_"));
   }
   offer.add_keywords(is_bare ? sql_keywords_after(before.back()) : "");
   if (!offer.is_empty()) return;

@@ -27,10 +27,6 @@ std::string history_path() {
   return home && *home != '\0' ? fs::path(home) / ".local/state/weft/history" : "";
 }
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  return join(split(text, from), to, std::identity());
-}
-
 std::string line_of(std::string_view entry) { return replaced(replaced(entry, "\\", "\\\\"), "\n", "\\n") + '\n'; }
 
 std::string entry_of(std::string_view line) {
@@ -60,8 +56,7 @@ History::History() : path_(history_path()) {
 void History::load() {
   const std::string lines = read_all(path_);
   for (const std::string_view line : split(lines, "\n")) {
-    if (!line.empty() && std::min(find_invalid_utf8(line), line.find('\0')) == std::string_view::npos)
-      entries_.push_back(entry_of(line));
+    if (!line.empty() && is_text(line)) entries_.push_back(entry_of(line));
   }
 }
 

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "base/scoped.hpp"
+#include "engine/setting_values.hpp"
 #include "shell/commands.hpp"
 #include "shell/pieces.hpp"
 #include "shell/progress_bar.hpp"
-#include "shell/setting_values.hpp"
 #include "types/iri.hpp"
 
 namespace weft::shell {

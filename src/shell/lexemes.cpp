@@ -85,7 +85,7 @@ std::string Lexeme::unquoted() const {
   if (text.find_first_of("'\"`") != 0) return std::string(text);
   const std::string mark(text.substr(0, 1));
   const std::string_view inside = text.substr(1, text.size() - (is_closed && text.size() > 1 ? 2 : 1));
-  return join(split(inside, mark + mark), mark, std::identity());
+  return replaced(inside, mark + mark, mark);
 }
 
 std::optional<Lexeme> Lexer::next() {

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "base/passwords.hpp"
 #include "formats/results/notation.hpp"
 #include "shell/screen.hpp"
 #include "shell/terminal.hpp"

@@ -1,10 +1,10 @@
 #include "shell/shell.hpp"
 
+#include "engine/setting_values.hpp"
 #include "shell/completion.hpp"
 #include "shell/editor.hpp"
 #include "shell/interpreter.hpp"
 #include "shell/pieces.hpp"
-#include "shell/setting_values.hpp"
 
 namespace weft::shell {
 namespace {

@@ -55,6 +55,9 @@ struct WrittenInstant {
   Fault to_instant(const TimeZone& zone, int64_t& out) const;
 };
 
+/// Mail and HTTP start a date with its day of the week, which says nothing new.
+std::string_view without_weekday(std::string_view text);
+
 /// Reads only what means the same on any day and in any zone. The next three also know `today` and names of zones.
 Fault parse_instant(std::string_view text, DateOrder order, WrittenInstant& out);
 Fault parse_date(std::string_view text, int64_t& out);

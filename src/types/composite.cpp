@@ -23,15 +23,10 @@ class CompositeReader {
  private:
   using Text = std::optional<std::string>;
 
-  void skip_spaces() { take_while(is_space); }
+  void skip_spaces() { take_while(rest_, is_space); }
   bool take(std::string_view text) {
     skip_spaces();
     return take_prefix(rest_, text);
-  }
-  std::string_view take_while(bool (*test)(char)) {
-    const std::string_view taken(rest_.begin(), std::ranges::find_if_not(rest_, test));
-    rest_.remove_prefix(taken.size());
-    return taken;
   }
 
   std::optional<Composite> composite(size_t depth) {
@@ -55,7 +50,7 @@ class CompositeReader {
   Text element(size_t depth) {
     if (take("null")) return "";
     if (take("_:")) {
-      const std::string_view label = take_while([](char c) { return is_iri_byte(c) && c != ',' && c != ']'; });
+      const std::string_view label = take_while(rest_, [](char c) { return is_iri_byte(c) && c != ',' && c != ']'; });
       return label.empty() ? Text() : blank_term(label);
     }
     if (!rest_.starts_with('[') && !rest_.starts_with('{')) return iri_or_literal();
@@ -84,7 +79,8 @@ class CompositeReader {
     const Text text = text_up_to(mark);
     if (!text) return std::nullopt;
     if (take("@")) {
-      const std::string_view language = take_while([](char c) { return is_letter(c) || is_digit(c) || c == '-'; });
+      const std::string_view language =
+          take_while(rest_, [](char c) { return is_letter(c) || is_digit(c) || c == '-'; });
       return is_language_tag(language) ? string_term(*text, language) : Text();
     }
     if (!take("^^")) return string_term(*text);
@@ -93,8 +89,8 @@ class CompositeReader {
   }
 
   Text number() {
-    const std::string_view digits =
-        take_while([](char c) { return is_digit(c) || std::string_view("+-.eE").find(c) != std::string_view::npos; });
+    const std::string_view digits = take_while(
+        rest_, [](char c) { return is_digit(c) || std::string_view("+-.eE").find(c) != std::string_view::npos; });
     const auto has = [&](const char* marks) { return digits.find_first_of(marks) != std::string_view::npos; };
     std::string term = typed_term(digits, has("eE") ? xsd::kDouble : (has(".") ? xsd::kDecimal : xsd::kInteger));
     return Term(term).is_number() ? std::move(term) : Text();

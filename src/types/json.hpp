@@ -34,6 +34,14 @@ struct JsonNode {
   };
   Iterator begin() const { return Iterator(this + 1); }
   Iterator end() const { return Iterator(this + extent); }
+
+  /// Of a repeated key, the last. Null if there is none, or if this is no object.
+  const JsonNode* find(std::string_view name) const {
+    const JsonNode* found = nullptr;
+    if (kind != Kind::Object) return found;
+    for (const JsonNode& member : *this) found = member.key == name ? &member : found;
+    return found;
+  }
 };
 
 struct JsonFailure {

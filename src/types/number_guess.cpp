@@ -23,11 +23,7 @@ std::optional<WrittenNumber> take_apart(std::string_view text) {
     if (found) text.remove_prefix(1);
     return found;
   };
-  const auto digits = [&] {
-    const std::string_view taken(text.begin(), std::ranges::find_if_not(text, is_digit));
-    text.remove_prefix(taken.size());
-    return taken;
-  };
+  const auto digits = [&] { return take_while(text, is_digit); };
   take("-");
   const std::string_view whole = digits();
   const bool has_point = take(".");

@@ -37,28 +37,22 @@ constexpr auto kTypes = std::to_array<XsdType>({
     {"http://www.w3.org/2001/XMLSchema#negativeInteger", kWhole, -kEndless, -1},
 });
 
-std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
 bool take_sign(std::string_view& text) { return take_prefix(text, "+") || take_prefix(text, "-"); }
 
 bool is_numeral(std::string_view text, NumberType type) {
   take_sign(text);
-  size_t digits = take_digits(text).size();
-  if (type >= NumberType::Decimal && take_prefix(text, ".")) digits += take_digits(text).size();
+  size_t digits = take_while(text, is_digit).size();
+  if (type >= NumberType::Decimal && take_prefix(text, ".")) digits += take_while(text, is_digit).size();
   if (type >= NumberType::Float && (take_prefix(text, "e") || take_prefix(text, "E"))) {
     take_sign(text);
-    if (take_digits(text).empty()) return false;
+    if (take_while(text, is_digit).empty()) return false;
   }
   return digits > 0 && text.empty();
 }
 
 /// Takes a separator and two digits. Negative if they are not there.
 int64_t take_field(std::string_view& text, std::string_view separator) {
-  const std::string_view digits = take_prefix(text, separator) ? take_digits(text) : "";
+  const std::string_view digits = take_prefix(text, separator) ? take_while(text, is_digit) : "";
   return digits.size() == 2 ? ((digits[0] - '0') * 10) + (digits[1] - '0') : -1;
 }
 
@@ -68,7 +62,7 @@ std::optional<int64_t> take_time(std::string_view& text) {
   const int64_t second = take_field(text, ":");
   int64_t time = (hour * kMicrosPerHour) + (minute * kMicrosPerMinute) + (second * kMicrosPerSecond);
   if (take_prefix(text, ".")) {
-    const std::string_view fraction = take_digits(text);
+    const std::string_view fraction = take_while(text, is_digit);
     if (fraction.empty()) return std::nullopt;
     for (int64_t unit = kMicrosPerSecond; const char digit : fraction) time += (digit - '0') * (unit /= 10);
   }
@@ -140,7 +134,7 @@ std::optional<double> parse_xsd_number(std::string_view text, const XsdType& typ
 std::optional<XsdInstant> parse_xsd_instant(std::string_view text, bool has_time) {
   constexpr int64_t kLastYear = 200'000;
   const int64_t era = take_prefix(text, "-") ? -1 : 1;
-  const std::string_view digits = take_digits(text);
+  const std::string_view digits = take_while(text, is_digit);
   int64_t year = kLastYear + 1;
   std::from_chars(digits.begin(), digits.end(), year);
   const auto month = static_cast<int>(take_field(text, "-"));

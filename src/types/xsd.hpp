@@ -22,7 +22,6 @@ inline constexpr std::string_view kDouble = "http://www.w3.org/2001/XMLSchema#do
 inline constexpr std::string_view kDateTime = "http://www.w3.org/2001/XMLSchema#dateTime";
 inline constexpr std::string_view kDate = "http://www.w3.org/2001/XMLSchema#date";
 inline constexpr std::string_view kDayTimeDuration = "http://www.w3.org/2001/XMLSchema#dayTimeDuration";
-inline constexpr std::string_view kAnyUri = "http://www.w3.org/2001/XMLSchema#anyURI";
 }  // namespace xsd
 
 namespace rdf {

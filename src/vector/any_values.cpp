@@ -139,8 +139,7 @@ void write_any(const Column& column, size_t row, AnyWriter out) {
         out.member(field.name, [&] { write_any(column.child(i++), row, out); });
       return;
     default: {
-      std::string text;
-      format_value(column, row, text);
+      const std::string text = value_text(column, row);
       return column.type().is_number() ? out.number(text) : out.text(text);
     }
   }

@@ -90,8 +90,7 @@ void format_struct(const Column& column, size_t row, std::string& out) {
   for (size_t i = 0; i < column.type().fields().size(); ++i) {
     if (i > 0) out += ',';
     if (column.child(i).is_null(row)) continue;
-    std::string text;
-    format_value(column.child(i), row, text);
+    const std::string text = value_text(column.child(i), row);
     // Each level doubles the quotes within it.
     if (text.size() > StringRef::kMaxSize / 16)
       throw error(ErrorKind::LimitExceeded, "a struct is too large to print as text").hint("use --format json");
@@ -221,6 +220,12 @@ void format_value(const Column& column, size_t row, std::string& out) {
   }
 }
 
+std::string value_text(const Column& column, size_t row) {
+  std::string text;
+  format_value(column, row, text);
+  return text;
+}
+
 void format_json(const Column& column, size_t row, std::string& out, JsonTimes times) {
   const Type& type = column.type();
   if (column.is_null(row)) {
@@ -266,8 +271,7 @@ std::string describe_value(const Column& column, size_t row) {
   if (column.is_null(row)) return "NULL";
   const Type& type = column.type();
   if (type.id() == TypeId::Boolean) return column.at<bool>(row) ? "true" : "false";
-  std::string text;
-  format_value(column, row, text);
+  const std::string text = value_text(column, row);
   if (type.id() == TypeId::Term || (type.id() == TypeId::Any && Any(column.text(row)).kind() != AnyKind::Text))
     return abbreviate(text, 120);
   return is_finite_number(column, row) ? text : quote(abbreviate(text), '\'');

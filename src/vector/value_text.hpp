@@ -14,6 +14,7 @@ Fault parse_value(std::string_view text, Column& column, size_t row);
 
 /// Appends a value that is not NULL, as PostgreSQL prints it.
 void format_value(const Column& column, size_t row, std::string& out);
+std::string value_text(const Column& column, size_t row = 0);
 
 /// How JSON spells timestamps: as results print them, or with the T of ISO 8601 as `to_json` does.
 enum class JsonTimes : uint8_t { AsPrinted, Iso };

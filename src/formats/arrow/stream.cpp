@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 
 namespace weft::arrow {

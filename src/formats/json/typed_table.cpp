@@ -8,13 +8,6 @@ namespace {
 /// The sample is the start of the file, since only there do keys turn up in the order that the whole file gives them.
 constexpr size_t kSampledBlocks = 8;
 
-/// Of a repeated key, the last. Null if there is none.
-const JsonNode* member_named(std::string_view key, const JsonNode& object) {
-  const JsonNode* found = nullptr;
-  for (const JsonNode& member : object) found = member.key == key ? &member : found;
-  return found;
-}
-
 }  // namespace
 
 TypedTable::TypedTable(const FileSpec& spec, RecordFile file, Inference inference)
@@ -107,7 +100,7 @@ Batch TypedTable::decode(const Block& block, std::span<const Scan::Item> items, 
     if (has_fields_) shape_.find_members(record, members);
     for (size_t i = 0; i < items.size(); ++i) {
       const JsonNode* value = has_fields_ ? members[items[i].index] : &record;
-      for (const PathStep& step : items[i].path) value = value ? member_named(step.key, *value) : nullptr;
+      for (const PathStep& step : items[i].path) value = value ? value->find(step.key) : nullptr;
       if (!shapes[i]->store(value, values[i], values[i].add_row())) throw misfit();
     }
     ++rows;

@@ -45,10 +45,6 @@ Type as_deep_as(std::string_view bytes, bool is_binary, Type type) {
   return type;
 }
 
-bool is_text(std::string_view bytes) {
-  return std::min(find_invalid_utf8(bytes), bytes.find('\0')) == std::string::npos;
-}
-
 /// Does what reading a text would have done. Afterwards no string points into the message.
 void check_and_keep(Column& column) {
   const TypeId type = column.type().id();

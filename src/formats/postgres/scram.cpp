@@ -15,14 +15,12 @@ namespace {
 
 constexpr unsigned kIterations = 4096;
 
-const uint8_t* bytes_of(std::string_view text) { return reinterpret_cast<const uint8_t*>(text.data()); }
-
 std::string hmac(std::string_view key, std::string_view text) {
   hmac_sha256_ctx context{};
   hmac_sha256_set_key(&context, key.size(), bytes_of(key));
   hmac_sha256_update(&context, text.size(), bytes_of(text));
   std::string digest(SHA256_DIGEST_SIZE, '\0');
-  hmac_sha256_digest(&context, digest.size(), reinterpret_cast<uint8_t*>(digest.data()));
+  hmac_sha256_digest(&context, digest.size(), bytes_of(digest));
   return digest;
 }
 
@@ -42,7 +40,7 @@ ScramVerifier::ScramVerifier(std::string_view password) {
       find_invalid_utf8(password) == std::string::npos ? normal_form(password, true, true) : std::string(password);
   std::string salted(SHA256_DIGEST_SIZE, '\0');
   pbkdf2_hmac_sha256(normal.size(), bytes_of(normal), kIterations, salt.size(), bytes_of(salt), salted.size(),
-                     reinterpret_cast<uint8_t*>(salted.data()));
+                     bytes_of(salted));
   stored_key = sha256(hmac(salted, "Client Key"));
   server_key = hmac(salted, "Server Key");
 }

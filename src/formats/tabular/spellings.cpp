@@ -23,23 +23,9 @@ std::string_view take_any(std::string_view& text, Spellings choices) {
   return found == choices.end() ? std::string_view() : *found;
 }
 
-template <class Test>
-std::string_view take_while(std::string_view& text, Test test) {
-  const std::string_view taken(text.begin(), std::ranges::find_if_not(text, test));
-  text.remove_prefix(taken.size());
-  return taken;
-}
-
-bool is_weekday(std::string_view word) {
-  return std::ranges::any_of(kDayNames, [&](std::string_view name) {
-    return equal_ignoring_case(word, name) || equal_ignoring_case(word, name.substr(0, 3));
-  });
-}
-
 /// `Friday, 14th March 31` as `14 March 2031`, and `2031年3月14日` as `2031 3 14`.
 std::string bare_date(std::string_view text, bool short_years) {
-  if (std::string_view rest = text; is_weekday(take_while(rest, is_letter)))
-    text = rest.substr(std::min(rest.find_first_not_of(", "), rest.size()));
+  text = without_weekday(text);
   std::array<std::string_view, 3> parts;
   std::string_view separator;
   for (size_t i = 0; i < parts.size(); ++i) {

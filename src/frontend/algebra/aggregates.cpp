@@ -117,7 +117,7 @@ class Lowering {
 
   /// A list of those that are not NULL, or else NULL.
   const Expr* present_values(const Expr* value) {
-    const Expr* is_present = make_.negation(make_.is_null(value));
+    const Expr* is_present = make_.is_not_null(value);
     call_.filter = call_.filter ? make_.all_of({call_.filter, is_present}) : is_present;
     return use("array_agg", {value});
   }

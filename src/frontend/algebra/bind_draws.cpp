@@ -2,7 +2,7 @@
 
 #include "frontend/algebra/binder.hpp"
 #include "frontend/algebra/row_order.hpp"
-#include "optimizer/endless.hpp"
+#include "logical/properties.hpp"
 
 namespace weft::algebra {
 namespace {

@@ -1,10 +1,10 @@
 // CLOSURE, PATH, TRACE and CLUSTER.
 
 #include "algorithms/graphs.hpp"
+#include "catalog/sharded_table.hpp"
 #include "frontend/algebra/binder.hpp"
 #include "frontend/scope/queries.hpp"
 #include "logical/properties.hpp"
-#include "optimizer/recursions.hpp"
 
 namespace weft::algebra {
 namespace {
@@ -97,7 +97,7 @@ Relation Binder::edges_of(const Expression& node) {
   ExprList present;
   for (const ColumnId id : compute(edges.plan, named)) {
     edges.attributes[present.size()].id = id;
-    present.push_back(make_.negation(make_.is_null(make_.column(id))));
+    present.push_back(make_.is_not_null(make_.column(id)));
   }
   edges.plan = make_.filter(edges.plan, std::move(present));
   return edges;

@@ -152,7 +152,7 @@ Relation Binder::downsample(const Expression& node) {
   const Expr* time = forms_.plain(column(name, input));
   if (time->type != TypeId::Any && kind_of(time->type) != AnyKind::Timestamp)
     throw wrong_type(*time, "the time of DOWNSAMPLE", "TIMESTAMP").hint("convert it with to_timestamp, in a π");
-  input.plan = make_.filter(input.plan, {make_.negation(make_.is_null(time))});
+  input.plan = make_.filter(input.plan, {make_.is_not_null(time)});
   if (time->type != TypeId::TimestampTz) time = operations_.cast(time, TypeId::Timestamp, name.span);
   const Expr* bucket = make_.call("date_bin",
                                   {make_.constant(single_value(TypeId::Interval, Interval{.micros = micros})), time,

@@ -17,11 +17,9 @@ std::string label_or(const Relation& relation, const char* side) {
 
 const Attribute& key_of(const Relation& side, const Identifier& name, const char* which) {
   if (const Attribute* found = side.find(name)) return *found;
-  std::vector<std::string> known;
-  for (const ResultColumn& column : side.heading().columns) known.push_back(column.name);
   throw error(ErrorKind::UnknownColumn, "{} has no column \"{}\"", label_or(side, which), printable(name.text))
       .at(name.span)
-      .hint(suggest(name.text, known));
+      .hint(suggest(name.text, side.heading().columns, &ResultColumn::name));
 }
 
 }  // namespace

@@ -101,8 +101,7 @@ Relation Binder::why(const Expression& node) {
   const AggregateCall ways = make_.aggregate_call("array_agg", {way});
   Relation result = distinct(std::move(rows), {ways});
   // A grouping by no column has a row even for no input.
-  if (result.attributes.empty())
-    result.plan = make_.filter(result.plan, {make_.negation(make_.is_null(make_.column(ways.id)))});
+  if (result.attributes.empty()) result.plan = make_.filter(result.plan, {make_.is_not_null(make_.column(ways.id))});
   add_column(result, {"provenance", false, node.span}, make_.call("$derivations", {make_.column(ways.id)}, node.span));
   return result;
 }

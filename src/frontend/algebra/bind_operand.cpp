@@ -101,13 +101,12 @@ const Expr* Binder::field(const Expr* value, std::span<const Identifier> fields,
         value->type.id() == TypeId::Struct ? value->type.fields() : std::span<const Field>();
     const Field* found = name.find(declared, &Field::name);
     if (!found) {
-      std::vector<std::string> known;
-      for (const Field& each : declared) known.push_back(each.name);
       throw error(ErrorKind::UnknownColumn, "\"{}\" does not exist: {} has no field \"{}\"",
                   printable(context_.library.text_at(span)), abbreviate(type_name(value->type), 100),
                   printable(name.text))
           .at(span)
-          .hint(value->type.id() == TypeId::List ? "μ gives a row for each element" : suggest(name.text, known));
+          .hint(value->type.id() == TypeId::List ? "μ gives a row for each element"
+                                                 : suggest(name.text, declared, &Field::name));
     }
     value = make_.call_as(found->type, "$field", {value, make_.integer(found - declared.data())}, span);
   }

@@ -19,11 +19,10 @@ const TableColumn& file_column(const Table& file, const DeclaredColumn& wanted, 
   const TableColumn* found = position ? (*position < columns.size() ? &columns[*position] : nullptr)
                                       : Identifier{wanted.name, false, wanted.span}.find(columns, &TableColumn::name);
   if (found) return *found;
-  std::vector<std::string> known;
-  for (const TableColumn& column : columns) known.push_back(column.name);
   throw error(ErrorKind::UnknownColumn, "the file has no column \"{}\"", printable(wanted.name))
       .at(wanted.span)
-      .hint(position ? fmt::format("it has {} columns", columns.size()) : suggest(wanted.name, known));
+      .hint(position ? fmt::format("it has {} columns", columns.size())
+                     : suggest(wanted.name, columns, &TableColumn::name));
 }
 
 bool fits(const Type& type, const Type& declared) {

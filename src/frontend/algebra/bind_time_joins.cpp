@@ -96,7 +96,7 @@ Relation Binder::as_of_join(const Expression& node, const Relation& left, Relati
     on.push_back(operations_.compare(looks_back ? ">=" : "<=", time, reach, span));
   }
   const Plan* plan = make_.as_of(left.plan, right.plan, std::move(on), {id, looks_back, as_of.takes_last_tie});
-  if (as_of.is_inner) plan = make_.filter(plan, {make_.negation(make_.is_null(time))});
+  if (as_of.is_inner) plan = make_.filter(plan, {make_.is_not_null(time)});
   return side_by_side(plan, left, right);
 }
 
@@ -127,7 +127,7 @@ Relation Binder::interval_join(const Expression& node, const Relation& left, con
     on.push_back(
         operations_.compare(test.substr(1, 1), ends[letters.find(test[0])], ends[letters.find(test[2])], node.span));
   for (size_t i = 0; i < ends.size(); ++i) {
-    if (allen->tests.find(letters[i]) == std::string_view::npos) on.push_back(make_.negation(make_.is_null(ends[i])));
+    if (allen->tests.find(letters[i]) == std::string_view::npos) on.push_back(make_.is_not_null(ends[i]));
   }
   return side_by_side(make_.join(JoinType::Inner, left.plan, right.plan, std::move(on)), left, right);
 }

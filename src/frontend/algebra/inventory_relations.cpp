@@ -7,7 +7,7 @@
 #include "frontend/algebra/binder.hpp"
 #include "frontend/algebra/introspection.hpp"
 #include "frontend/algebra/inventory.hpp"
-#include "optimizer/endless.hpp"
+#include "logical/properties.hpp"
 #include "vector/key_table.hpp"
 
 namespace weft::algebra {

@@ -15,10 +15,8 @@ using Options = std::map<std::string, std::string>;  // by names in small letter
 Options options_in(std::string_view query) {
   Options options;
   for (const std::string_view option : split(query, "&")) {
-    const size_t equals = std::min(option.find('='), option.size());
-    if (!option.empty())
-      options[lower_case(option.substr(0, equals))] =
-          percent_decoded(option.substr(std::min(equals + 1, option.size())));
+    const auto [name, value] = cut_at(option, '=');
+    if (!option.empty()) options[lower_case(name)] = percent_decoded(value);
   }
   return options;
 }

@@ -33,7 +33,7 @@ void Parser::add_query(const Expression* body) {
 }
 
 void Parser::script() {
-  if (const size_t bad = std::min(find_invalid_utf8(file_.text), file_.text.find('\0')); bad != std::string::npos) {
+  if (const size_t bad = find_non_text(file_.text); bad != std::string::npos) {
     throw Error(ErrorKind::Syntax, "the script is not text in the UTF-8 encoding")
         .at({file_.start + static_cast<uint32_t>(bad), 1});
   }

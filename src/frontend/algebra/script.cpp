@@ -46,9 +46,8 @@ std::vector<NamedQuery> chosen_queries(const File& script, const std::string& ch
   for (size_t number = 0; const NamedQuery& query : script.queries) {
     if (std::to_string(++number) == choice || equal_ignoring_case(query.name, choice)) return {query};
   }
-  std::vector<std::string> known;
-  for (const NamedQuery& query : script.queries) known.push_back(query.name);
-  throw error(ErrorKind::Usage, "the script has no query \"{}\"", abbreviate(choice)).hint(suggest(choice, known));
+  throw error(ErrorKind::Usage, "the script has no query \"{}\"", abbreviate(choice))
+      .hint(suggest(choice, script.queries, &NamedQuery::name));
 }
 
 Command bind_query(const File& script, const NamedQuery& query, bool is_tagged, const Context& context) {

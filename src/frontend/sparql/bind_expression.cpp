@@ -131,7 +131,7 @@ const Expr* Binder::function(const Expression& call, ExprList args, Solutions& s
     if (!args.empty()) return make_.call('$' + name, std::move(args));
     return algebra_.term(Composite{.is_map = name == "cdt:Map"}.term());
   }
-  if (name == "bound") return make_.negation(make_.is_null(args[0]));
+  if (name == "bound") return make_.is_not_null(args[0]);
   if (name == "sameterm") return make_.call("=", args);
   if (name == "coalesce") return args.empty() ? algebra_.unbound() : make_.form(ExprKind::Coalesce, args);
   if (name == "rand") return make_.call("random", {});

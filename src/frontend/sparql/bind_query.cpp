@@ -116,7 +116,7 @@ Query Binder::construct(Solutions solutions) {
     // A triple that RDF does not allow is left out.
     const auto part = [&](size_t i) { return made.variables.at(kPositions[i]).value; };
     made.plan = make_.filter(made.plan, {make_.negation(make_.call("$rdf:isliteral", {part(0)})),
-                                         make_.call("$rdf:isiri", {part(1)}), make_.negation(make_.is_null(part(2)))});
+                                         make_.call("$rdf:isiri", {part(1)}), make_.is_not_null(part(2))});
   }
   Query query = as_graph(std::move(triples));
   if (!syntax_.construct.empty()) query.plan = algebra_.within(shared, {query.plan}).plan;

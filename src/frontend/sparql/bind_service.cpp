@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "frontend/sparql/binder.hpp"
 #include "frontend/sparql/block.hpp"
-#include "io/http.hpp"
+#include "io/url.hpp"
 
 namespace weft::sparql {
 namespace {

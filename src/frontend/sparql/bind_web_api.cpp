@@ -49,7 +49,7 @@ Solutions Binder::join_with_call(Solutions left, const Pattern& service) {
           .at(argument.span);
     }
     if (!std::exchange(found->second.is_certain, true))
-      left.plan = make_.filter(left.plan, {make_.negation(make_.is_null(found->second.value))});
+      left.plan = make_.filter(left.plan, {make_.is_not_null(found->second.value)});
   }
   left = with_decided_filters(*progress_.back().group, std::move(left));
   const Algebra::Shared shared = algebra_.share(left, "arguments");
@@ -154,8 +154,7 @@ Solutions Binder::match_in_replies(std::span<const Triple> triples) {
     }
     // A constant predicate already rules out the row that has no triple.
     const Expr* predicate = rows.variables.at(kColumns[Predicate]).value;
-    if (triple.path.link.is_variable())
-      matches.plan = make_.filter(matches.plan, {make_.negation(make_.is_null(predicate))});
+    if (triple.path.link.is_variable()) matches.plan = make_.filter(matches.plan, {make_.is_not_null(predicate)});
   }
   return algebra_.join_all(std::move(parts));
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "sources/sparql/endpoint.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "logical/properties.hpp"
 #include "types/term.hpp"
 
 namespace weft::sparql {
@@ -90,11 +91,8 @@ Solutions Algebra::computed(const Plan* plan, Bindings variables) const {
 }
 
 Solutions Algebra::join(const Solutions& left, const Solutions& right) const {
-  const auto is_unit = [](const Plan* plan) {
-    return plan->kind == PlanKind::Values && plan->props.outputs.empty() && plan->to<Values>().rows.size() == 1;
-  };
-  if (is_unit(left.plan)) return right;
-  if (is_unit(right.plan)) return left;
+  if (is_unit(*left.plan)) return right;
+  if (is_unit(*right.plan)) return left;
   return computed(make_.join(JoinType::Inner, left.plan, right.plan, compatible(left.variables, right.variables)),
                   merged(left.variables, right.variables));
 }

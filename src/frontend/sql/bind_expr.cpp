@@ -174,11 +174,9 @@ const Expr* Binder::field_of(const Expr* value, const Identifier& name) {
   if (const Field* field = name.find(fields, &Field::name)) {
     return make_.call_as(field->type, "$field", {value, make_.integer(field - fields.data())}, name.span);
   }
-  std::vector<std::string> known;
-  for (const Field& field : fields) known.push_back(field.name);
   throw error(ErrorKind::UnknownColumn, "the struct has no field \"{}\"", printable(name.text))
       .at(name.span)
-      .hint(suggest(name.text, known));
+      .hint(suggest(name.text, fields, &Field::name));
 }
 
 const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, QueryBlock& block) {
@@ -257,7 +255,7 @@ const Expr* Binder::bind_boolean_test(const PgQuery__BooleanTest& test, QueryBlo
     case PG_QUERY__BOOL_TEST_TYPE__IS_FALSE: return is(false);
     case PG_QUERY__BOOL_TEST_TYPE__IS_NOT_FALSE: return make_.negation(is(false));
     case PG_QUERY__BOOL_TEST_TYPE__IS_UNKNOWN: return make_.is_null(value);
-    default: return make_.negation(make_.is_null(value));
+    default: return make_.is_not_null(value);
   }
 }
 

@@ -19,11 +19,9 @@ Names side_by_side(Names left, const Names& right, Span span) {
 
 const ResultColumn& join_column(const Identifier& name, const Names& side, std::string_view which) {
   if (const ResultColumn* column = side.find_column(name)) return *column;
-  std::vector<std::string> known;
-  for (const ResultColumn& column : side.columns) known.push_back(column.name);
   throw error(ErrorKind::UnknownColumn, "the {} side of the join has no column \"{}\"", which, printable(name.text))
       .at(name.span)
-      .hint(suggest(name.text, known));
+      .hint(suggest(name.text, side.columns, &ResultColumn::name));
 }
 
 }  // namespace

@@ -25,11 +25,9 @@ bool is_plain_values(const PgQuery__SelectStmt& select) {
 size_t Binder::column_index(const Table& table, const Identifier& name) {
   if (const TableColumn* column = name.find(table.columns(), &TableColumn::name))
     return static_cast<size_t>(column - table.columns().data());
-  std::vector<std::string> known;
-  for (const TableColumn& column : table.columns()) known.push_back(column.name);
   throw error(ErrorKind::UnknownColumn, "{} has no column \"{}\"", printable(table.name()), printable(name.text))
       .at(name.span)
-      .hint(suggest(name.text, known));
+      .hint(suggest(name.text, table.columns(), &TableColumn::name));
 }
 
 const Expr* Binder::stored_as(const Expr* value, const LocalTable::Declaration& column) {

@@ -105,10 +105,9 @@ const Expr* Binder::bind_window_call(const PgQuery__FuncCall& call, const std::s
 QueryBlock::WindowUse Binder::window_function(const std::string& name, ExprList args, Span span) {
   const auto* found = std::ranges::find(kWindowFunctions, name);
   if (found == kWindowFunctions.end()) {
-    const std::vector<std::string> known(kWindowFunctions.begin(), kWindowFunctions.end());
     throw error(ErrorKind::UnknownFunction, "there is no window function or aggregate \"{}\"", printable(name))
         .at(span)
-        .hint(suggest(name, known));
+        .hint(suggest(name, kWindowFunctions, std::identity()));
   }
   const auto kind = static_cast<WindowKind>(found - kWindowFunctions.begin());
   const auto expect = [&](size_t least, size_t most, size_t whole_number) {

@@ -22,7 +22,7 @@ void check_text(std::string_view text) {
   if (text.size() > Syntax::kMaxBytes) {
     throw error(ErrorKind::LimitExceeded, "the query is longer than {} MiB", Syntax::kMaxBytes >> 20U);
   }
-  const size_t bad = std::min(text.find('\0'), find_invalid_utf8(text));
+  const size_t bad = find_non_text(text);
   if (bad != std::string_view::npos) {
     throw error(ErrorKind::Syntax, "the query is not text in the UTF-8 encoding").at({static_cast<uint32_t>(bad), 1});
   }

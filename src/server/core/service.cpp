@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/digest.hpp"
+#include "base/passwords.hpp"
 #include "frontend/algebra/tokens.hpp"
 #include "types/calendar_text.hpp"
 #include "types/json.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/scoped.hpp"
 
 namespace weft::server {
 
@@ -29,7 +30,7 @@ Turns::Turn::~Turn() {
 
 void Turns::Turn::send(FunctionRef<void()> action) {
   sends_since_ = Clock::now();
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) { sends_since_ = Clock::time_point::max(); });
+  const AtEnd at_end([&] { sends_since_ = Clock::time_point::max(); });
   action();
 }
 

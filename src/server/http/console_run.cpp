@@ -2,6 +2,7 @@
 // `src/server/console/api.js` reads them.
 #include <algorithm>
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "formats/results/notation.hpp"
 #include "server/http/routes.hpp"

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 
 namespace weft::server::http {

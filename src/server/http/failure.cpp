@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "types/json.hpp"
 

@@ -14,10 +14,6 @@ std::string form_decoded(std::string_view text) {
   return percent_decoded(spaced);
 }
 
-bool is_text(std::string_view bytes) {
-  return std::min(find_invalid_utf8(bytes), bytes.find('\0')) == std::string_view::npos;
-}
-
 }  // namespace
 
 void Fields::add(std::string name, std::optional<std::string> value) {

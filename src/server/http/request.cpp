@@ -61,9 +61,9 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
       host_ = rest.substr(0, rest.find_first_of("/?"));
       rest.remove_prefix(host_.size());
     }
-    const std::string_view path = rest.substr(0, rest.find('?'));
+    const auto [path, query] = cut_at(rest, '?');
     request_.path = path.empty() ? "/" : path;
-    request_.query_string = rest.substr(std::min(path.size() + 1, rest.size()));
+    request_.query_string = query;
   }
 
   void on_field_impl(beast::http::field, Text name, Text value, Status&) override {

@@ -1,5 +1,6 @@
 #include "server/postgres/conversation.hpp"
 
+#include "base/scoped.hpp"
 #include "formats/postgres/parameters.hpp"
 #include "formats/postgres/replies.hpp"
 #include "server/postgres/backend.hpp"
@@ -209,7 +210,7 @@ class Conversation {
 }  // namespace
 
 void converse(Client& client, const Opening& opening, CancelKey key, Activity& activity) {
-  const std::shared_ptr<void> at_end(nullptr, [](void*) { MemoryBudget::install(nullptr); });
+  const AtEnd at_end([] { MemoryBudget::install(nullptr); });
   start_session(client.session, opening, key.process_id);
   Reply(ReplyType::BackendKeyData, client.out()).number(key.process_id).number(key.secret);
   Conversation(client, activity).run();

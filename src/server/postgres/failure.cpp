@@ -1,5 +1,6 @@
 #include "server/postgres/failure.hpp"
 
+#include "base/passwords.hpp"
 #include "base/text.hpp"
 #include "engine/receiver.hpp"
 #include "engine/sqlstate.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "io/http.hpp"
+#include "io/url.hpp"
 
 namespace weft::files {
 namespace {

@@ -20,9 +20,7 @@ std::optional<bool> take_flag(FileOpener::Options& options, const std::string& n
   throw error(ErrorKind::InvalidValue, "the option {} takes true or false, not '{}'", name, abbreviate(*value));
 }
 
-std::string as_text(std::string text) {
-  return find_invalid_utf8(text) == std::string::npos && text.find('\0') == std::string::npos ? text : printable(text);
-}
+std::string as_text(std::string text) { return is_text(text) ? text : printable(text); }
 
 /// The names of the folders below where the search began, and of the partitions that it began in.
 std::vector<std::string> folders_of(const FoundFile& file, bool takes_all) {

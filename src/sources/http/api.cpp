@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "io/http.hpp"
 #include "sources/http/graphql.hpp"
 #include "types/calendar_text.hpp"
 #include "types/scalar_text.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "catalog/declaration.hpp"
-#include "io/http.hpp"
+#include "io/url.hpp"
 #include "types/document_path.hpp"
 
 namespace weft::http {

@@ -1,5 +1,6 @@
 #include "sources/http/api_source.hpp"
 
+#include "base/scoped.hpp"
 #include "base/text.hpp"
 #include "catalog/threaded_source.hpp"
 #include "sources/http/api_table.hpp"
@@ -38,7 +39,7 @@ class ApiSource final : public NearbySource {
     const Scan& scan = *static_cast<const ApiRequest&>(request).scan;
     const auto produce = [this, &scan, context](const ThreadedSource::Deliver& deliver) {
       ++scans_;
-      const std::shared_ptr<void> at_end(nullptr, [&](void*) { --scans_; });
+      const AtEnd at_end([&] { --scans_; });
       table_of(scan).scan(scan.columns, context, deliver);
     };
     // A page that is fetched in vain costs the user more than the wait for one.

@@ -8,10 +8,6 @@
 namespace weft::http {
 namespace {
 
-std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
-  return join(split(text, old_part), new_part, [](std::string_view part) { return std::string(part); });
-}
-
 /// A segment of dots would be a step up the path.
 std::string path_segment(std::string_view text) {
   return text.find_first_not_of('.') == std::string_view::npos ? replaced(text, ".", "%2E") : percent_encoded(text);

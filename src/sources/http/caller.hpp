@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/http.hpp"
 #include "sources/http/api.hpp"
 #include "sources/http/oauth.hpp"
 #include "sources/web/web_client.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/scoped.hpp"
 #include "base/text.hpp"
 #include "sources/web/records.hpp"
 #include "types/scalar_text.hpp"
@@ -63,7 +64,7 @@ std::string TokenKeeper::token(const Auth& auth, const WebClient& client, const 
     is_asking_ = true;
   }
   Grant fresh;
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+  const AtEnd at_end([&] {
     const std::lock_guard lock(mutex_);
     grant_ = fresh;
     is_asking_ = false;

@@ -42,9 +42,8 @@ class UrlReader {
  private:
   /// Takes what follows the first `mark` off the text.
   static std::string_view cut(std::string_view& text, char mark) {
-    const size_t at = text.find(mark);
-    const std::string_view rest = at == std::string_view::npos ? "" : text.substr(at + 1);
-    text = text.substr(0, at);
+    std::string_view rest;
+    std::tie(text, rest) = cut_at(text, mark);
     return rest;
   }
 

@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "functions/casts.hpp"
-#include "types/scalar_text.hpp"
-#include "vector/value_text.hpp"
 
 namespace weft::mysql {
 namespace {
@@ -19,16 +17,6 @@ std::string as_decimal(const std::string& value, const Type& type) {
   return fmt::format("CAST({} AS DECIMAL({}, {}))", value, type.precision(), type.scale());
 }
 
-/// The session is in UTC.
-Sql instant_literal(const Type& type, int64_t value) {
-  if (!is_finite_instant(value)) return std::nullopt;
-  const int64_t year = to_civil(type == Date ? value : floor_div(value, kMicrosPerDay)).year;
-  if (year < 1 || year > 9999) return std::nullopt;
-  std::string text;
-  format_value(*single_value(type == Date ? Date : Timestamp, value), 0, text);
-  return fmt::format("{} '{}'", type == Date ? "DATE" : "TIMESTAMP", text);
-}
-
 Sql cast(const Type& from, const Type& to, const std::string& arg) {
   if (to == Double && (from.is_fixed_point() || from == Real)) return fmt::format("({} + 0e0)", arg);
   if (!is_lossless_cast(from, to)) return std::nullopt;
@@ -41,11 +29,8 @@ std::span<const ExactFunction> functions() {
   static const std::vector<ExactFunction> kFunctions = {
       {"like", {Text, Text}, "(concat({0}) LIKE {1})"},  // a search in an index would end at U+FFFF
       {"length", {Text}, "char_length({0})"},
-      {"char_length", {Text}, "char_length({0})"},
       {"substring", {Text, BigInt}, "substr({0}, {1})"},
       {"substring", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
-      {"substr", {Text, BigInt}, "substr({0}, {1})"},
-      {"substr", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
       {"left", {Text, BigInt}, "left({0}, {1})"},
       {"right", {Text, BigInt}, "right({0}, {1})"},
       {"+", {Decimal, Decimal}, "({0} + {1})"},
@@ -69,12 +54,8 @@ Sql MysqlDialect::literal(const Column& values, size_t row, bool is_compared) co
   const Type& type = values.type();
   if (type == Boolean) return values.at<bool>(row) ? "true" : "false";
   if (type == Text) return quoted(values.text(row));
-  if (type.is_instant()) return instant_literal(type, values.at<int64_t>(row));
-  std::string text;
-  if (type == Bytes) {
-    format_bytes(values.text(row), text);
-    return fmt::format("x'{}'", text.substr(2));
-  }
+  if (type.is_instant()) return instant_literal(type, values.at<int64_t>(row), "");  // the session is in UTC
+  if (type == Bytes) return fmt::format("x'{}'", hexadecimal(values.text(row)));
   if (type.is_float()) {
     const double value = values.at<double>(row);
     return std::isfinite(value) ? Sql(fmt::format("{:.17e}", value)) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "sources/mysql/tables.hpp"
 
 #include "sources/mysql/columns.hpp"
+#include "sources/sql/table_names.hpp"
 #include "vector/value_text.hpp"
 
 namespace weft::mysql {
@@ -186,16 +187,10 @@ TextRows all_names(Session& session, bool everywhere, CancelToken& cancel) {
 
 /// Among all names, in any letter case.
 std::optional<Name> search(TablePath path, const TextRows& names) {
-  TextRows in_schema;
-  if (path.size() == 2) {
-    for (const TextRow* row : path[0].matches(names, [](const TextRow& each) -> const std::string& { return each[0]; }))
-      in_schema.push_back(*row);
-  }
-  const auto found = path.back().matches(path.size() == 2 ? in_schema : names,
-                                         [](const TextRow& each) -> const std::string& { return each[1]; });
-  if (found.size() > 1)
-    throw path.back().ambiguous(join(found, " or ", [](const TextRow* row) { return (*row)[0] + '.' + (*row)[1]; }));
-  return found.empty() ? std::nullopt : std::optional(Name{(*found[0])[0], (*found[0])[1]});
+  const TextRow* found = meant_by(
+      path, names, [](const TextRow* row) -> auto& { return (*row)[0]; },
+      [](const TextRow* row) -> auto& { return (*row)[1]; });
+  return found ? std::optional(Name{(*found)[0], (*found)[1]}) : std::nullopt;
 }
 
 }  // namespace

@@ -17,12 +17,9 @@ auto start_detached(Work work) {
 /// A driver may quote what it could not understand.
 std::string without_password(std::string message, std::string_view connection_string) {
   for (const std::string_view part : split(connection_string, ";")) {
-    const size_t equals = part.find('=');
-    const std::string key = lower_case(trim(part.substr(0, equals)));
-    const std::string_view secret = equals == std::string_view::npos ? "" : part.substr(equals + 1);
-    if ((key != "pwd" && key != "password") || secret.empty()) continue;
-    for (size_t at = 0; (at = message.find(secret, at)) != std::string::npos; at += 3)
-      message.replace(at, secret.size(), "***");
+    const auto [name, secret] = cut_at(part, '=');
+    const std::string key = lower_case(trim(name));
+    if (key == "pwd" || key == "password") message = replaced(message, secret, "***");
   }
   return message;
 }

@@ -3,6 +3,7 @@
 #include "sources/odbc/values.hpp"
 #include "sources/sql/batch_builder.hpp"
 #include "sources/sql/server_source.hpp"
+#include "sources/sql/table_names.hpp"
 
 namespace weft::odbc {
 namespace {
@@ -27,15 +28,9 @@ std::vector<Name> names_like(const std::optional<std::string>& pattern, Session&
   return names;
 }
 
-std::optional<Name> meant_by(TablePath path, std::vector<Name> names) {
-  if (path.size() == 2) {
-    std::vector<Name> in_schema;
-    for (const Name* name : path[0].matches(names, &Name::schema)) in_schema.push_back(*name);
-    names = std::move(in_schema);
-  }
-  const std::vector<const Name*> found = path.back().matches(names, &Name::table);
-  if (found.size() > 1) throw path.back().ambiguous(join(found, " or ", std::mem_fn(&Name::dotted)));
-  return found.empty() ? std::nullopt : std::optional(*found[0]);
+std::optional<Name> search(TablePath path, const std::vector<Name>& names) {
+  const Name* found = meant_by(path, names, &Name::schema, &Name::table);
+  return found ? std::optional(*found) : std::nullopt;
 }
 
 /// No driver-independent check shows that a text is one query, so this one is strict.
@@ -89,8 +84,8 @@ class OdbcSource final : public ServerSource<Session> {
   }
 
   TablePtr load_table(TablePath path, Session& session, CancelToken& cancel) {
-    std::optional<Name> name = meant_by(path, names_like(path.back().text, session, cancel));
-    if (!name) name = meant_by(path, names_like(std::nullopt, session, cancel));
+    std::optional<Name> name = search(path, names_like(path.back().text, session, cancel));
+    if (!name) name = search(path, names_like(std::nullopt, session, cancel));
     if (!name) return nullptr;
     const std::string sql =
         (name->schema.empty() ? "" : session.quoted(name->schema) + '.') + session.quoted(name->table);

@@ -29,8 +29,7 @@ Sql CautiousDialect::literal(const Column& values, size_t row, bool is_compared)
   if (!is_compared) return std::nullopt;
   if (values.type().is_exact()) return number_literal(values, row);
   if (values.type() != TypeId::Text && values.type() != TypeId::Date) return std::nullopt;
-  std::string text;
-  format_value(values, row, text);
+  const std::string text = value_text(values, row);
   if (values.type() == TypeId::Date)
     return text.size() == std::size("2031-01-01") - 1 ? Sql(fmt::format("{{d '{}'}}", text)) : std::nullopt;
   const bool is_plain =

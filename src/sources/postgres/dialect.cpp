@@ -51,16 +51,12 @@ std::span<const ExactFunction> functions() {
       {"like", {Text, Text}, "({0} LIKE {1})"},
       {"||", {Text, Text}, "({0} || {1})"},
       {"length", {Text}, "length({0})"},
-      {"char_length", {Text}, "length({0})"},
       {"octet_length", {Text}, "octet_length({0})"},
       {"substring", {Text, BigInt}, "substr({0}, {1})"},
       {"substring", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
-      {"substr", {Text, BigInt}, "substr({0}, {1})"},
-      {"substr", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
       {"left", {Text, BigInt}, "left({0}, {1})"},
       {"right", {Text, BigInt}, "right({0}, {1})"},
       {"strpos", {Text, Text}, "strpos({0}, {1})"},
-      {"position", {Text, Text}, "strpos({0}, {1})"},
       {"starts_with", {Text, Text}, "starts_with({0}, {1})"},
       {"replace", {Text, Text, Text}, "replace({0}, {1}, {2})"},
       {"btrim", {Text}, "btrim({0})"},
@@ -114,8 +110,7 @@ PostgresDialect::PostgresDialect(bool stores_utf8, int version)
 /// A database in another encoding fails on a character that it does not have.
 Sql PostgresDialect::text_of(const Column& values, size_t row) const {
   if (values.type().is_nested() || values.type().is_json() || values.type() == Unknown) return std::nullopt;
-  std::string text;
-  format_value(values, row, text);
+  std::string text = value_text(values, row);
   return text.find('\0') == std::string::npos && (stores_utf8_ || is_ascii(text)) ? Sql(std::move(text)) : std::nullopt;
 }
 

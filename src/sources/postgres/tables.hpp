@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sources/postgres/connection.hpp"
+#include "sources/postgres/relations.hpp"
 #include "sources/postgres/wire.hpp"
 
 namespace weft::postgres {
@@ -19,10 +19,6 @@ class PostgresTable : public RemoteTable {
   uint64_t pages_ = 0;
 };
 
-/// What the catalog has lately said about tables, for all sessions.
-struct KnownTables;
-std::shared_ptr<KnownTables> no_known_tables();
-
 /// Asks the server's catalog about all the tables at once. Without a schema, the search path decides, and else any
 /// schema will do. Without `known` it leaves out the statistics of columns, and takes the server a third of the time.
 std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
@@ -30,7 +26,5 @@ std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<co
 
 TablePtr describe_query(Source& source, Session& session, const std::string& query, const IrregularArrays& irregular,
                         CancelToken& cancel);
-
-std::vector<std::string> list_tables(Session& session, CancelToken& cancel);
 
 }  // namespace weft::postgres

@@ -52,8 +52,12 @@ Sql Dialect::spell(const SqlTerm& term, Use use) const {
 
 Sql Dialect::call_from(std::span<const ExactFunction> functions, const Expr& call, std::span<const std::string> args) {
   const auto has_type = [](const Expr* arg, TypeId type) { return arg->type.id() == type; };
+  const auto is_called = [&](std::string_view name) {
+    return call.calls(name) || (name == "length" && call.calls("char_length")) ||
+           (name == "substring" && call.calls("substr")) || (name == "strpos" && call.calls("position"));
+  };
   for (const ExactFunction& function : functions) {
-    if (!call.calls(function.name) || !std::ranges::equal(call.args, function.params, has_type)) continue;
+    if (!is_called(function.name) || !std::ranges::equal(call.args, function.params, has_type)) continue;
     const auto arg = [&](size_t i) { return i < args.size() ? std::string_view(args[i]) : ""; };
     return fmt::format(fmt::runtime(function.pattern), arg(0), arg(1), arg(2));
   }
@@ -68,9 +72,17 @@ std::optional<int64_t> small_constant(const Expr& expr, int64_t least) {
 
 Sql number_literal(const Column& values, size_t row) {
   if (!values.type().is_exact() || !values.number(row).is_finite()) return std::nullopt;
-  std::string text;
-  format_value(values, row, text);
-  return text;
+  return value_text(values, row);
+}
+
+Sql instant_literal(const Type& type, int64_t value, std::string_view zone) {
+  using enum TypeId;
+  if (!is_finite_instant(value)) return std::nullopt;
+  const int64_t year = to_civil(type == Date ? value : floor_div(value, kMicrosPerDay)).year;
+  if (year < 1 || year > 9999) return std::nullopt;
+  return fmt::format("{} '{}{}'", type == Date ? "DATE" : "TIMESTAMP",
+                     value_text(*single_value(type == Date ? Date : Timestamp, value)),
+                     type == TimestampTz ? zone : "");
 }
 
 }  // namespace weft

@@ -99,4 +99,7 @@ std::optional<int64_t> small_constant(const Expr& expr, int64_t least);
 /// An exact number that is finite, in digits.
 Sql number_literal(const Column& values, size_t row);
 
+/// A date or a timestamp of the years 1 to 9999. One with a zone is written in UTC, followed by `zone`.
+Sql instant_literal(const Type& type, int64_t value, std::string_view zone);
+
 }  // namespace weft

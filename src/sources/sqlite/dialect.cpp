@@ -31,8 +31,7 @@ Sql SqliteDialect::literal(const Column& values, size_t row, bool /*is_compared*
     return is_whole ? Sql(fmt::format("{:.1f}", value)) : std::nullopt;
   }
   if (!can_encode(type)) return std::nullopt;
-  std::string text;
-  format_value(values, row, text);
+  const std::string text = value_text(values, row);
   if (type == TypeId::Bytes) return fmt::format("x'{}'", text.substr(2));
   return text.find('\0') == std::string::npos ? Sql(quote(text, '\'')) : std::nullopt;
 }

@@ -51,8 +51,7 @@ void give(sqlite3_context* context, const Column& values, size_t row) {
     if (type != TypeId::Bytes) return give_text(context, bytes);
     return sqlite3_result_blob64(context, bytes.empty() ? "" : bytes.data(), bytes.size(), SQLITE_TRANSIENT);
   }
-  std::string text;
-  format_value(values, row, text);
+  const std::string text = value_text(values, row);
   give_text(context, text);
 }
 

@@ -1,5 +1,6 @@
 #include "sources/system/names.hpp"
 
+#include "base/passwords.hpp"
 #include "sources/system/routines.hpp"
 #include "types/scalar_text.hpp"
 #include "types/sql_name.hpp"

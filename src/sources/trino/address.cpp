@@ -17,8 +17,7 @@ class UrlReader {
     if (!take_prefix(text, "trino://")) throw invalid("it is written as trino://HOST:PORT");
     const std::optional<Url> url = Url::parse("http://" + std::string(text));
     const std::string_view rest = url ? std::string_view(url->text).substr(std::string_view("http://").size()) : "";
-    const std::string_view place = rest.substr(0, rest.find('?'));
-    const std::string_view options = rest.substr(std::min(place.size() + 1, rest.size()));
+    const auto [place, options] = cut_at(rest, '?');
     if (!url || !url->fragment.empty() || place.find('@') != std::string::npos || options.find('@') < options.find('='))
       throw invalid("it needs a host; in a password, write / as %2F, ? as %3F and # as %23");
 
@@ -30,8 +29,8 @@ class UrlReader {
     address_.schema = lower_case(percent_decoded(parts[2]));
     address_.user = url->user.empty() ? "weft" : url->user;
     for (const std::string_view option : split(options, "&")) {
-      const std::string_view name = option.substr(0, option.find('='));
-      if (!option.empty()) set(name, percent_decoded(option.substr(std::min(name.size() + 1, option.size()))));
+      const auto [name, value] = cut_at(option, '=');
+      if (!option.empty()) set(name, percent_decoded(value));
     }
     secure(parts[0], *url);
     return address_;

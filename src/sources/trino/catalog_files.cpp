@@ -4,7 +4,7 @@
 #include <map>
 
 #include "io/file.hpp"
-#include "io/http.hpp"
+#include "io/url.hpp"
 #include "sources/sql/translate.hpp"
 #include "sources/trino/connectors.hpp"
 
@@ -82,13 +82,12 @@ class FileWriter {
   /// To Trino, each database of a MySQL server is a schema of one catalog.
   std::string jdbc_url(std::string_view driver, std::string_view url) {
     url.remove_prefix(url.find("://"));
-    const std::string_view place = url.substr(0, url.find('?'));
+    const auto [place, query] = cut_at(url, '?');
     const std::string_view server = place.substr(0, place.find('/', 3));
     std::vector<HttpField> options;
-    for (const std::string_view option : split(url.substr(std::min(place.size() + 1, url.size())), "&")) {
-      const std::string_view name = option.substr(0, option.find('='));
-      if (name.size() < option.size())
-        take(lower_case(name), percent_decoded(option.substr(name.size() + 1)), driver, options);
+    for (const std::string_view option : split(query, "&")) {
+      const auto [name, value] = cut_at(option, '=');
+      if (name.size() < option.size()) take(lower_case(name), percent_decoded(value), driver, options);
     }
     const std::string_view path = place.size() > server.size() ? place.substr(server.size()) : "/";
     return with_parameters(fmt::format("jdbc:{}{}{}", driver, server, connector_ == Connector::Postgres ? path : ""),

@@ -1,5 +1,7 @@
 #include "sources/trino/client.hpp"
 
+#include "base/scoped.hpp"
+
 namespace weft::trino {
 namespace {
 
@@ -56,7 +58,7 @@ std::optional<Failure> Client::attempt(const std::string& sql, std::span<const s
   std::optional<Failure> failure;
   std::string next;
   ++running_;
-  const std::shared_ptr<void> at_end(nullptr, [&](void*) {
+  const AtEnd at_end([&] {
     if (!next.empty()) cancel(next);
     --running_;
   });

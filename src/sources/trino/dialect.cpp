@@ -17,20 +17,6 @@ std::string cast_to(const Type& type, std::string_view value) {
   return fmt::format("CAST({} AS {})", value, type_name(type).value());
 }
 
-std::string text_of(const Column& values, size_t row) {
-  std::string text;
-  format_value(values, row, text);
-  return text;
-}
-
-Sql instant_literal(const Type& type, int64_t value) {
-  if (!is_finite_instant(value)) return std::nullopt;
-  const int64_t year = to_civil(type == Date ? value : floor_div(value, kMicrosPerDay)).year;
-  if (year < 1 || year > 9999) return std::nullopt;
-  const std::string text = text_of(*single_value(type == Date ? Date : Timestamp, value), 0);
-  return fmt::format("{} '{}{}'", type == Date ? "DATE" : "TIMESTAMP", text, type == TimestampTz ? " UTC" : "");
-}
-
 bool is_one_of(const Expr& call, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, call.function->name) > 0;
 }
@@ -111,15 +97,11 @@ std::span<const ExactFunction> functions() {
   static const std::vector<ExactFunction> kFunctions = {
       {"||", {Text, Text}, "({0} || {1})"},
       {"length", {Text}, "length({0})"},
-      {"char_length", {Text}, "length({0})"},
       {"octet_length", {Text}, "length(to_utf8({0}))"},
       {"substring", {Text, BigInt}, "substr({0}, {1})"},
       {"substring", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
-      {"substr", {Text, BigInt}, "substr({0}, {1})"},
-      {"substr", {Text, BigInt, BigInt}, "substr({0}, {1}, {2})"},
       {"left", {Text, BigInt}, "substr({0}, 1, {1})"},
       {"strpos", {Text, Text}, "strpos({0}, {1})"},
-      {"position", {Text, Text}, "strpos({0}, {1})"},
       {"starts_with", {Text, Text}, "starts_with({0}, {1})"},
       {"replace", {Text, Text, Text}, "replace({0}, {1}, {2})"},
       {"btrim", {Text}, "trim(BOTH ' ' FROM {0})"},
@@ -187,11 +169,11 @@ TrinoDialect::TrinoDialect(bool computes_numerics)
 Sql TrinoDialect::literal(const Column& values, size_t row, bool is_compared) const {
   const Type& type = values.type();
   if (!type_name(type)) return std::nullopt;
-  if (type.is_instant()) return instant_literal(type, values.at<int64_t>(row));
+  if (type.is_instant()) return instant_literal(type, values.at<int64_t>(row), " UTC");
   if (type == Boolean) return values.at<bool>(row) ? "true" : "false";
   if (type.is_fixed_point() && !values.number(row).is_finite()) return std::nullopt;
   if (type == Time && values.at<int64_t>(row) == kMicrosPerDay) return std::nullopt;
-  const std::string text = text_of(values, row);
+  const std::string text = value_text(values, row);
   if (type == Bytes) return fmt::format("X'{}'", text.substr(2));
   if (type.is_integer() && (is_compared || type == Integer)) return text;
   if (type_name(type) == "varchar") return text.find('\0') == std::string::npos ? Sql(quote(text, '\'')) : std::nullopt;

@@ -167,8 +167,7 @@ void WebClient::check_length(size_t bytes) const {
 
 std::string WebClient::without_secrets(std::string_view message) const {
   std::string text = placeholders ? placeholders->hidden(message) : std::string(message);
-  for (const std::string& secret : secrets_of(credentials, secrets))
-    text = join(split(text, secret), "***", [](std::string_view part) { return std::string(part); });
+  for (const std::string& secret : secrets_of(credentials, secrets)) text = replaced(text, secret, "***");
   return text;
 }
 

@@ -1,4 +1,4 @@
-#include "shell/setting_values.hpp"
+#include "engine/setting_values.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "formats/results/format_names.hpp"
 #include "optimizer/rules.hpp"
 
-namespace weft::shell {
+namespace weft {
 namespace {
 
 using Ending = std::pair<std::string_view, std::string_view>;
@@ -23,7 +23,7 @@ std::vector<std::string> choices_for(std::string_view setting) {
   if (setting == "format") return {kFormatNames.begin(), kFormatNames.end()};
   if (setting == "lang") return {kLanguageNames.begin(), kLanguageNames.end()};
   if (setting == "disable-rule") return {kRuleCodes.begin(), kRuleCodes.end()};
-  if (setting == "join-method") return {"auto", "hash", "merge", "nested-loop"};
+  if (setting == "join-method") return {kJoinMethodNames.begin(), kJoinMethodNames.end()};
   return {};
 }
 
@@ -44,4 +44,4 @@ std::optional<std::string> format_of_file(std::string_view path) {
                           {".nt", "ntriples"}});
 }
 
-}  // namespace weft::shell
+}  // namespace weft

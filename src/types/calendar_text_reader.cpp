@@ -1,10 +1,9 @@
-#include "types/calendar_text.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/text.hpp"
+#include "types/calendar_text.hpp"
 #include "types/scalar_text.hpp"
 #include "types/zoned_time.hpp"
 
@@ -26,8 +25,8 @@ class Cursor {
   void skip(std::string_view choices = " \t") {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(choices), rest_.size()));
   }
-  std::string_view digits() { return take_while(is_digit); }
-  std::string_view word() { return take_while(is_letter); }
+  std::string_view digits() { return take_while(rest_, is_digit); }
+  std::string_view word() { return take_while(rest_, is_letter); }
   bool take_word(std::string_view wanted) {
     Cursor ahead = *this;
     ahead.skip();
@@ -44,14 +43,6 @@ class Cursor {
   }
 
  private:
-  std::string_view take_while(bool (*wanted)(char)) {
-    size_t length = 0;
-    while (length < rest_.size() && wanted(rest_[length])) ++length;
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(length);
-    return taken;
-  }
-
   std::string_view rest_;
 };
 
@@ -200,48 +191,6 @@ bool take_interval_term(Cursor& cursor, TimeUnit bare_unit, IntervalSum& sum) {
   return unit.has_value();
 }
 
-void append_two_digits(int64_t value, std::string& out) {
-  (out += static_cast<char>('0' + (value / 10))) += static_cast<char>('0' + (value % 10));
-}
-
-void append_clock(uint64_t micros, std::string& out) {
-  const auto hours = static_cast<int64_t>(micros / kMicrosPerHour);
-  const auto rest = static_cast<int64_t>(micros % kMicrosPerHour);
-  if (hours >= 100) format_integer(hours / 100, out);
-  append_two_digits(hours % 100, out);
-  append_two_digits(rest / kMicrosPerMinute, out += ':');
-  append_two_digits(rest / kMicrosPerSecond % 60, out += ':');
-  if (const int64_t fraction = rest % kMicrosPerSecond; fraction != 0) {
-    out += '.';
-    for (const int64_t unit : {10'000, 100, 1}) append_two_digits(fraction / unit % 100, out);
-    while (out.back() == '0') out.pop_back();
-  }
-}
-
-/// Returns the era to print after the whole value.
-std::string_view append_day(int64_t day, std::string& out) {
-  const CivilDate date = to_civil(day);
-  const int64_t year = date.year > 0 ? date.year : 1 - date.year;
-  if (year >= 10'000) format_integer(year / 10'000, out);
-  append_two_digits(year / 100 % 100, out);
-  append_two_digits(year % 100, out);
-  append_two_digits(date.month, out += '-');
-  append_two_digits(date.day, out += '-');
-  return date.year > 0 ? "" : " BC";
-}
-
-std::string_view infinity_text(int64_t value) { return value == kForever ? "infinity" : "-infinity"; }
-
-void append_timestamp(int64_t micros, bool with_zone, bool is_iso, std::string& out) {
-  if (!is_finite_instant(micros)) return format_date(micros, out);
-  const int64_t local = with_zone ? to_local(micros) : micros;
-  const std::string_view era = append_day(floor_div(local, kMicrosPerDay), out);
-  format_time(floor_mod(local, kMicrosPerDay), out += is_iso ? 'T' : ' ');
-  if (with_zone) format_utc_offset(local - micros, out);
-  if (with_zone && is_iso && (local - micros) % kMicrosPerHour == 0) out += ":00";
-  out += era;
-}
-
 std::optional<WrittenInstant> relative_instant(std::string_view word) {
   const int64_t now = current_timestamp();
   const int64_t local = to_local(now);
@@ -265,15 +214,6 @@ Fault parse_in_named_zone(std::string_view text, WrittenInstant& out) {
   if (!zone || out.utc_offset) return Fault::InvalidText;
   out.utc_offset = local - from_local(local, *zone);
   return Fault::None;
-}
-
-/// Mail and HTTP start a date with its day of the week, which says nothing new.
-std::string_view without_weekday(std::string_view text) {
-  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_letter));
-  const bool is_weekday = std::ranges::any_of(kDayNames, [&](std::string_view name) {
-    return equal_ignoring_case(word, name) || equal_ignoring_case(word, name.substr(0, 3));
-  });
-  return is_weekday ? text.substr(std::min(text.find_first_not_of(", ", word.size()), text.size())) : text;
 }
 
 Fault parse_literal(std::string_view text, WrittenInstant& out) {
@@ -414,46 +354,12 @@ Fault parse_interval(std::string_view text, Interval& out, TimeUnit bare_unit) {
   return make_interval(sign * sum.months, sign * sum.days, sign * sum.micros, out);
 }
 
-void format_date(int64_t day, std::string& out) {
-  out += is_finite_instant(day) ? append_day(day, out) : infinity_text(day);
-}
-
-void format_time(int64_t micros, std::string& out) { append_clock(static_cast<uint64_t>(micros), out); }
-
-void format_timestamp(int64_t micros, bool with_zone, std::string& out) {
-  append_timestamp(micros, with_zone, false, out);
-}
-
-void format_iso_timestamp(int64_t micros, bool with_zone, std::string& out) {
-  append_timestamp(micros, with_zone, true, out);
-}
-
-void format_utc_offset(int64_t micros, std::string& out) {
-  append_clock(static_cast<uint64_t>(std::abs(micros)), out += micros < 0 ? '-' : '+');
-  for (const int64_t unit : {kMicrosPerMinute, kMicrosPerHour}) {
-    if (micros % unit == 0) out.resize(out.size() - 3);
-  }
-}
-
-void format_interval(const Interval& interval, std::string& out) {
-  const size_t start = out.size();
-  bool after_negative = false;
-  const auto begin_term = [&](int64_t value) {
-    if (out.size() > start) out += ' ';
-    if (after_negative && value > 0) out += '+';
-    after_negative = value < 0;
-  };
-  for (const auto& [count, unit] :
-       {std::pair(interval.months / 12, " year"), {interval.months % 12, " mon"}, {interval.days, " day"}}) {
-    if (count == 0) continue;
-    begin_term(count);
-    format_integer(count, out);
-    out.append(unit).append(count == 1 ? "" : "s");
-  }
-  if (interval.micros == 0 && out.size() > start) return;
-  begin_term(interval.micros);
-  const auto micros = static_cast<uint64_t>(interval.micros);
-  append_clock(interval.micros < 0 ? -micros : micros, out += interval.micros < 0 ? "-" : "");
+std::string_view without_weekday(std::string_view text) {
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_letter));
+  const bool is_weekday = std::ranges::any_of(kDayNames, [&](std::string_view name) {
+    return equal_ignoring_case(word, name) || equal_ignoring_case(word, name.substr(0, 3));
+  });
+  return is_weekday ? text.substr(std::min(text.find_first_not_of(", ", word.size()), text.size())) : text;
 }
 
 }  // namespace weft
