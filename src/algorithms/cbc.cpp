@@ -7,10 +7,10 @@
 #include <csignal>
 #include <mutex>
 #include <numeric>
-#include <thread>
 #include <utility>
 
 #include "algorithms/solver.hpp"
+#include "base/detached.hpp"
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
 
@@ -161,7 +161,7 @@ class Cbc final : public Solver {
   std::optional<std::vector<double>> solve(LinearProgram program, CancelToken& cancel) const override {
     cancel.check();
     const auto errand = std::make_shared<Errand>(std::move(program));
-    std::thread([errand, api = api_] { errand->work(api); }).detach();
+    detached([errand, api = api_] { errand->work(api); });
     return errand->await(cancel);
   }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/memory_meter.hpp"
+#include "base/thread.hpp"
 
 namespace weft {
 namespace {
@@ -35,7 +36,7 @@ size_t available_memory() {
     if (controllers == "memory")
       bytes = std::min(bytes, least_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
   }
-  return bytes;
+  return std::min(bytes, address_space() / 3);  // stacks, libraries and the allocator's gaps take the rest
 }
 
 }  // namespace
@@ -78,6 +79,14 @@ void MemoryBudget::refund(size_t bytes, const MemoryBudget* end) {
   for (MemoryBudget* each = this; each != end; each = each->whole_)
     each->used_.fetch_sub(bytes, std::memory_order_relaxed);
 }
+
+void check_room(size_t bytes) {
+  if (!installed_budget) return;
+  installed_budget->charge(bytes);
+  installed_budget->refund(bytes);
+}
+
+Error no_more_memory() { return {ErrorKind::OutOfMemory, "the machine has no more memory"}; }
 
 Allocation::Allocation(size_t bytes) : size_(bytes), budget_(installed_budget) {
   if (budget_) budget_->charge(bytes);

@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "weft/error.hpp"
+
 namespace weft {
 
 /// The one limit on the memory that rows take. Every `Allocation` is charged to the budget of the thread that
@@ -43,6 +45,7 @@ class MemoryBudget {
 
  private:
   friend class Allocation;
+  friend void check_room(size_t bytes);
   void charge(size_t bytes);
   /// Up to `end`, which gets nothing back.
   void refund(size_t bytes, const MemoryBudget* end = nullptr);
@@ -143,5 +146,11 @@ class Array {
   Allocation memory_;
   size_t size_ = 0;
 };
+
+/// Throws unless this thread's budget has so much left. For memory that it cannot count, such as a parser's.
+void check_room(size_t bytes);
+
+/// What a `std::bad_alloc` is reported as.
+Error no_more_memory();
 
 }  // namespace weft

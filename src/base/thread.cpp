@@ -1,7 +1,9 @@
 #include "base/thread.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "base/error.hpp"
@@ -26,7 +28,8 @@ Thread::Thread(Stack stack, std::function<void()> body)
   const int status = pthread_create(&handle_, &attributes, enter, this);
   pthread_attr_destroy(&attributes);
   if (status != 0) {
-    throw error(ErrorKind::LimitExceeded, "cannot start a thread: {}", std::generic_category().message(status));
+    throw error(ErrorKind::LimitExceeded, "cannot start a thread: {}", std::generic_category().message(status))
+        .hint("the process has run out of threads or of address space; see ulimit -u and ulimit -v");
   }
 }
 
@@ -44,9 +47,19 @@ void on_large_stack(const std::function<void()>& action) {
   if (failure) std::rethrow_exception(failure);
 }
 
-size_t available_processors() {
+size_t address_space() {
+  size_t least = SIZE_MAX;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min<size_t>(least, limit.rlim_cur);
+  }
+  return least;
+}
+
+size_t default_threads() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
+  const size_t processors =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
+  return std::clamp<size_t>(address_space() / 4 / static_cast<size_t>(Stack::ForQueries), 1, processors);
 }
 
 }  // namespace weft

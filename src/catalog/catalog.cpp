@@ -55,7 +55,7 @@ void run_together(std::span<Lookup> lookups, CancelToken& cancel) {
   };
   std::list<Thread> threads;
   for (Lookup& lookup : lookups) {
-    &lookup == &lookups.back() ? run(lookup) : (void)threads.emplace_back(Stack::ForQueries, [&] { run(lookup); });
+    &lookup == &lookups.back() ? run(lookup) : (void)threads.emplace_back(Stack::ForData, [&] { run(lookup); });
   }
   threads.clear();
   for (const Lookup& lookup : lookups) {

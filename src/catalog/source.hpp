@@ -114,7 +114,7 @@ struct Translation {
   ColumnSet columns;                 // those asked for, and those that `recheck` reads
   ExprList recheck;                  // conjuncts of a filter at the top that the source leaves to Weft
   std::vector<Refusal> refusals;
-  const Plan* obstacle = nullptr;  // the node that it declined for. It would decline anything above that too
+  const Plan* obstacle = nullptr;  // what it declined for, by default the top. It would decline all above that too
 };
 
 /// What it takes to get rows from a source. Costs count rows that Weft could have handled in the time.

@@ -1,4 +1,3 @@
-#include <mimalloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -6,9 +5,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/detached.hpp"
 #include "base/error.hpp"
 #include "base/passwords.hpp"
 #include "base/text.hpp"
+#include "cli/allocator.hpp"
 #include "cli/arguments.hpp"
 #include "cli/profiles.hpp"
 #include "cli/watcher.hpp"
@@ -84,20 +85,15 @@ void run_script(Engine& engine, const std::string& script, const Arguments& argu
   session.run(script, output, cancel, arguments.file.value_or("query"));
 }
 
-/// With small pages, a quarter of a short query's time goes to faults. Large ones can hold 50 MB more than is in use,
-/// which would matter under a limit, in a server or in the shell. A federation's queries hold few rows, and lose more
-/// by clearing large pages.
-void use_large_pages([[maybe_unused]] const Arguments& arguments) {
-#ifdef WEFT_MIMALLOC
-  if (!arguments.federations.empty() || arguments.server || arguments.starts_shell) return;
-  if (std::ranges::any_of(arguments.settings, [](const auto& each) { return each.first == "memory-limit"; })) return;
-  mi_option_set_default(mi_option_large_os_pages, 1);
-  mi_option_set_default(mi_option_eager_commit_delay, 0);
-#endif
+/// What they waste would matter under a limit, in a server or in the shell. A federation's queries hold few rows, and
+/// lose more by clearing them.
+bool gains_by_large_pages(const Arguments& arguments) {
+  return arguments.federations.empty() && !arguments.server && !arguments.starts_shell &&
+         std::ranges::none_of(arguments.settings, [](const auto& each) { return each.first == "memory-limit"; });
 }
 
 int run(const Arguments& arguments) {
-  use_large_pages(arguments);
+  if (gains_by_large_pages(arguments)) use_large_pages();
   if (arguments.folder && chdir(arguments.folder->c_str()) != 0)
     throw error(ErrorKind::Usage, "cannot work in {}: {}", printable(*arguments.folder), std::strerror(errno));
   Engine engine;
@@ -142,25 +138,35 @@ int run(const Arguments& arguments) {
   return 0;
 }
 
+int run_and_report(int argc, char** argv) {
+  Arguments arguments;
+  try {
+    arguments = parse_arguments(argc, argv);
+    if (arguments.reply.empty()) return run(arguments);
+    write_all(STDOUT_FILENO, arguments.reply, "standard output");
+    return 0;
+  } catch (const Error& failure) {
+    report(failure.what());
+    return status_for(failure, arguments.tells_failures_apart);
+  } catch (const std::bad_alloc&) {
+    report(no_more_memory().what());
+    return kFailed;
+  } catch (const std::exception& failure) {
+    report(fmt::format("error: {}", failure.what()));
+    return kFailed;
+  }
+}
+
 }  // namespace
 }  // namespace weft::cli
 
 int main(int argc, char** argv) {
-  using namespace weft;
   // Both come back as errors of the write.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  cli::Arguments arguments;
-  try {
-    arguments = cli::parse_arguments(argc, argv);
-    if (arguments.reply.empty()) return cli::run(arguments);
-    write_all(STDOUT_FILENO, arguments.reply, "standard output");
-    return 0;
-  } catch (const Error& failure) {
-    cli::report(failure.what());
-    return cli::status_for(failure, arguments.tells_failures_apart);
-  } catch (const std::exception& failure) {
-    cli::report(fmt::format("error: {}", failure.what()));
-    return cli::kFailed;
-  }
+  // libmongoc would keep counters in /dev/shm, leave them there if killed, and warn a later process with the same id.
+  setenv("MONGOC_DISABLE_SHM", "1", 0);
+  const int status = weft::cli::run_and_report(argc, argv);
+  if (weft::has_detached_work()) _exit(status);
+  return status;
 }

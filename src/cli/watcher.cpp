@@ -19,20 +19,17 @@ int catch_signals() {
   if (struct sigaction hangup{}; sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
     sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signalfd(-1, &signals, SFD_CLOEXEC);
+  return opened(signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
 }  // namespace
 
 Watcher::Watcher(CancelToken& cancel, bool watches_output)
     : signals_(catch_signals()),
-      finished_(eventfd(0, EFD_CLOEXEC)),
-      thread_([=, this, &cancel] { watch(cancel, watches_output); }) {}
+      finished_(opened(eventfd(0, EFD_CLOEXEC))),
+      thread_(Stack::ForWaiting, [=, this, &cancel] { watch(cancel, watches_output); }) {}
 
-Watcher::~Watcher() {
-  eventfd_write(finished_.number(), 1);
-  thread_.join();
-}
+Watcher::~Watcher() { eventfd_write(finished_.number(), 1); }
 
 void Watcher::watch(CancelToken& cancel, bool watches_output) {
   std::array<pollfd, 3> events = {

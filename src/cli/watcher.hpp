@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "base/cancel.hpp"
+#include "base/thread.hpp"
 #include "io/file.hpp"
 
 namespace weft::cli {
@@ -27,7 +27,7 @@ class Watcher {
   Descriptor signals_;
   Descriptor finished_;
   std::atomic<int> signal_ = 0;
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace weft::cli

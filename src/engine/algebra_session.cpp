@@ -71,7 +71,7 @@ sql::AlgebraCatalog AlgebraSession::catalog_for_sql(algebra::Library& library, c
     return table;
   };
   const auto bind_text = [this, &library, &occasion](std::string_view text, PlanFactory& make) {
-    const algebra::File& script = library.add_script("algebra", std::string(text), catalog_.access());
+    const algebra::File& script = library.add_script("algebra", text, catalog_.access());
     BoundTable table = algebra::bind_as_table(script, context(library, occasion, make));
     if (table.document) add_all_columns(table, occasion.attempt, make);
     return table.query;

@@ -74,7 +74,7 @@ std::vector<SourceListing> list_sources(Session& session, std::span<Source* cons
   session.inspect(cancel, [&] {
     std::list<Thread> threads;
     for (size_t i = 0; i < sources.size(); ++i)
-      threads.emplace_back(Stack::ForQueries, [&, i] { list(*sources[i], listings[i]); });
+      threads.emplace_back(Stack::ForData, [&, i] { list(*sources[i], listings[i]); });
   });
   return listings;
 }

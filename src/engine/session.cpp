@@ -106,7 +106,7 @@ Outcome Session::perform(std::string_view script, std::string_view name, const R
       throw run.library.locate(
           locate(error.reworded(std::bind_front(&Placeholders::hidden, placeholders_)), name, script));
     } catch (const std::bad_alloc&) {
-      throw Error(ErrorKind::OutOfMemory, "the machine has no more memory");
+      throw no_more_memory();
     }
   });
   return run.outcome;
@@ -181,7 +181,7 @@ void Session::run_algebra(std::string_view text, std::string_view name, Run& run
   const algebra::File* script = nullptr;
   prepare(run);
   try {
-    script = &run.library.add_script(std::string(name), std::string(text), catalog_.access());
+    script = &run.library.add_script(std::string(name), text, catalog_.access());
     PlanFactory make;
     const Attempt analysis{
         make, {}, [&](const std::string& warning) { run.receiver.warn ? run.receiver.warn(warning) : void(); }};

@@ -39,7 +39,7 @@ struct Settings {
   std::optional<JoinAlgorithm> join_method;
   std::string stats;
   std::string cluster;  // its address, or empty
-  size_t threads = available_processors();
+  size_t threads = default_threads();
   size_t batch_rows = kBatchRows;
   std::optional<size_t> memory_limit;
   std::optional<std::chrono::duration<double>> timeout;

@@ -15,11 +15,11 @@ namespace {
 constexpr size_t kSpilledParts = 64;
 
 /// A table doubles as it grows, and is still there while its results are made.
-size_t table_allowance(const Grouping& grouping) {
+size_t table_allowance(const GroupLayout& grouping) {
   return memory_allowance() / 8 * 5 / grouping.context.scheduler.threads();
 }
 
-Scatter::Route by_keys(const Grouping& grouping, size_t level) {
+Scatter::Route by_keys(const GroupLayout& grouping, size_t level) {
   return [&grouping, level](const Batch& rows) {
     std::vector<ColumnPtr> keys;
     for (const size_t position : grouping.keys) keys.push_back(rows.columns[position].flat());
@@ -43,7 +43,7 @@ struct Part {
   Spool rows;
   size_t level = 0;
 
-  std::unique_ptr<Groups> merged(const Grouping& grouping) const {
+  std::unique_ptr<Groups> merged(const GroupLayout& grouping) const {
     auto groups = std::make_unique<Groups>(grouping);
     groups->reserve(tables[0]->by_part[number].size());
     for (const auto& table : tables) groups->merge(*table->groups, table->by_part[number]);
@@ -58,7 +58,7 @@ struct Part {
 /// Finishes the parts, as many at a time as there are threads.
 class SpilledAggregate {
  public:
-  SpilledAggregate(std::shared_ptr<const Grouping> grouping, std::vector<Part> parts)
+  SpilledAggregate(std::shared_ptr<const GroupLayout> grouping, std::vector<Part> parts)
       : grouping_(std::move(grouping)), pending_(std::move(parts)) {}
 
   std::optional<Stream> next() {
@@ -106,7 +106,7 @@ class SpilledAggregate {
     for (size_t i = 0; i < rows.size(); ++i) pending_.push_back({{table}, i, std::move(rows[i]), level});
   }
 
-  std::shared_ptr<const Grouping> grouping_;
+  std::shared_ptr<const GroupLayout> grouping_;
   std::mutex mutex_;
   std::vector<Part> pending_;
   size_t given_ = 0;
@@ -115,7 +115,7 @@ class SpilledAggregate {
 class AggregateSink final : public Sink {
  public:
   /// If `is_partitioned`, no group has rows on two threads, so there is nothing to merge.
-  AggregateSink(std::shared_ptr<const Grouping> grouping, bool is_partitioned)
+  AggregateSink(std::shared_ptr<const GroupLayout> grouping, bool is_partitioned)
       : grouping_(std::move(grouping)),
         context_(grouping_->context),
         is_partitioned_(is_partitioned),
@@ -177,7 +177,7 @@ class AggregateSink final : public Sink {
     }
     // Parts that fit the cache merge fastest, but each costs a pass over the rows that a deferred call has kept.
     constexpr size_t kGroupsPerPart = 1 << 14;
-    const bool defers = std::ranges::any_of(grouping_->feeds, &Grouping::Feed::is_deferred);
+    const bool defers = std::ranges::any_of(grouping_->feeds, &GroupLayout::Feed::is_deferred);
     size_t total = 0;
     for (const auto& groups : tables_) total += groups->size();
     const size_t count =
@@ -188,7 +188,7 @@ class AggregateSink final : public Sink {
     return batches;
   }
 
-  std::shared_ptr<const Grouping> grouping_;
+  std::shared_ptr<const GroupLayout> grouping_;
   const ExecContext& context_;
   bool is_partitioned_;
   size_t allowance_;
@@ -203,7 +203,7 @@ Stream run_aggregate(const PhysicalNode& node, const OperatorContext& context) {
   const PhysicalNode& child = node.children[0];
   Stream input = context.open(child);
   AggregateSink sink(
-      std::make_shared<const Grouping>(node, context),
+      std::make_shared<const GroupLayout>(node, context),
       input.is_partitioned && !child.is_exchange && child.distribution.kind() == Distribution::Kind::Hash);
   Job::run(std::move(input), sink, context);
   return sink.finish(child.is_exchange);

@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-std::vector<Type> types_at(const Grouping& grouping, std::span<const size_t> positions) {
+std::vector<Type> types_at(const GroupLayout& grouping, std::span<const size_t> positions) {
   std::vector<Type> types;
   for (const size_t position : positions) types.push_back(grouping.types[position]);
   return types;
@@ -15,7 +15,7 @@ std::vector<Type> types_at(const Grouping& grouping, std::span<const size_t> pos
 
 }  // namespace
 
-Grouping::Grouping(const PhysicalNode& node, const OperatorContext& context)
+GroupLayout::GroupLayout(const PhysicalNode& node, const OperatorContext& context)
     : aggregate(node.plan->to<Aggregate>()),
       outputs(node.columns),
       context(context),
@@ -41,8 +41,8 @@ Grouping::Grouping(const PhysicalNode& node, const OperatorContext& context)
   if (has_morsels) types.emplace_back(TypeId::BigInt);
 }
 
-Groups::Groups(const Grouping& grouping) : grouping_(grouping), keys_(types_at(grouping, grouping.keys)) {
-  for (const Grouping::Feed& feed : grouping.feeds) {
+Groups::Groups(const GroupLayout& grouping) : grouping_(grouping), keys_(types_at(grouping, grouping.keys)) {
+  for (const GroupLayout::Feed& feed : grouping.feeds) {
     const AggregateSignature& signature = feed.call->signature;
     accumulators_.push_back(feed.is_deferred() ? defer_aggregate(signature, types_at(grouping, feed.inputs),
                                                                  feed.distinct, feed.order, grouping.context)
@@ -74,7 +74,8 @@ void Groups::add(const Batch& rows) {
   }
 }
 
-void Groups::update(const Grouping::Feed& feed, Accumulator& accumulator, const Selection& numbers, Batch& rows) const {
+void Groups::update(const GroupLayout::Feed& feed, Accumulator& accumulator, const Selection& numbers,
+                    Batch& rows) const {
   const auto read = [&](size_t position) {
     ColumnPtr column = rows.columns[position].flat();
     rows.columns[position] = column;

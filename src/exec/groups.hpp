@@ -6,7 +6,7 @@
 namespace weft {
 
 /// What all the tables of one aggregate share: how they read a batch, and what they give.
-struct Grouping {
+struct GroupLayout {
   /// How one aggregate call reads a batch.
   struct Feed {
     const AggregateCall* call;
@@ -18,7 +18,7 @@ struct Grouping {
     bool is_deferred() const { return distinct || !order.empty(); }
   };
 
-  Grouping(const PhysicalNode& node, const OperatorContext& context);
+  GroupLayout(const PhysicalNode& node, const OperatorContext& context);
 
   const Aggregate& aggregate;
   const ColumnSet& outputs;
@@ -34,7 +34,7 @@ struct Grouping {
 /// Groups of rows, with the running state of each aggregate call.
 class Groups {
  public:
-  explicit Groups(const Grouping& grouping);
+  explicit Groups(const GroupLayout& grouping);
 
   size_t size() const { return grouping_.keys.empty() ? 1 : keys_.size(); }
   size_t bytes() const { return static_cast<size_t>(bytes_); }
@@ -50,9 +50,9 @@ class Groups {
   Batch finish();
 
  private:
-  void update(const Grouping::Feed& feed, Accumulator& accumulator, const Selection& numbers, Batch& rows) const;
+  void update(const GroupLayout::Feed& feed, Accumulator& accumulator, const Selection& numbers, Batch& rows) const;
 
-  const Grouping& grouping_;
+  const GroupLayout& grouping_;
   KeyTable keys_;
   GroupCache cache_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;

@@ -88,14 +88,20 @@ void BlockReader::take_turn(Block& block) {
   turn_passed_.wait(lock, [&] { return failure_ || turn_ == block.number; });
   if (failure_) std::rethrow_exception(failure_);
 
-  prepend(block, left_over_);
-  const size_t whole = block.is_last ? block.text.size() : whole_records_(block.text);
-  left_over_ = block.text.substr(whole);
-  block.text = block.text.substr(0, whole);
-  if (left_over_.size() > kLongestRecord) {
-    const Error failure =
-        error(ErrorKind::LimitExceeded, "this record is longer than {} MiB: {}", kLongestRecord >> 20U, too_long_);
-    throw file_->locate(failure, block.offset + whole);
+  // A long record is looked at only as often as it has grown by half, so that it takes linear time.
+  if (!block.is_last && left_over_.size() + block.text.size() < next_look_) {
+    left_over_ += std::exchange(block.text, block.text.substr(block.text.size()));
+  } else {
+    prepend(block, left_over_);
+    const size_t whole = block.is_last ? block.text.size() : whole_records_(block.text);
+    left_over_ = block.text.substr(whole);
+    block.text = block.text.substr(0, whole);
+    next_look_ = std::min(left_over_.size() / 2 * 3, kLongestRecord);
+    if (left_over_.size() > kLongestRecord) {
+      const Error failure =
+          error(ErrorKind::LimitExceeded, "this record is longer than {} MiB: {}", kLongestRecord >> 20U, too_long_);
+      throw file_->locate(failure, block.offset + whole);
+    }
   }
   ++turn_;
   turn_passed_.notify_all();

@@ -79,6 +79,7 @@ class BlockReader {
   std::atomic<uint64_t> turn_ = 0;
   std::exception_ptr failure_;
   std::string left_over_;
+  size_t next_look_ = 0;  // the size of that at which its end is looked for again
 };
 
 Error not_utf8(const InputFile& file, uint64_t offset);

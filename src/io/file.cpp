@@ -93,6 +93,12 @@ InputFile::InputFile(const std::string& path) : InputFile(path, std::make_unique
 InputFile::InputFile(const std::string& name, FunctionRef<void(int descriptor)> fill)
     : InputFile(name, std::make_unique<LocalContent>(name, fill)) {}
 
+int opened(int descriptor) {
+  if (descriptor >= 0) return descriptor;
+  throw error(ErrorKind::LimitExceeded, "cannot open one more descriptor: {}", std::generic_category().message(errno))
+      .hint("see ulimit -n");
+}
+
 void InputFile::read(uint64_t offset, std::span<char> into) const { read(std::array{FilePiece{offset, into}}); }
 
 std::string InputFile::read(uint64_t offset, size_t limit) const {
@@ -131,8 +137,18 @@ void read_in_pieces(int descriptor, std::string_view name, FunctionRef<void(std:
 }
 
 std::string read_all(int descriptor, std::string_view name) {
+  constexpr size_t kMostBytes = 256 << 20;
   std::string bytes;
-  read_in_pieces(descriptor, name, [&](std::string_view piece) { bytes += piece; });
+  const auto make_room = [&](size_t size) {
+    if (size > kMostBytes)
+      throw error(ErrorKind::LimitExceeded, "{} is longer than {} MiB", printable(name), kMostBytes >> 20U);
+    if (size > bytes.capacity()) bytes.reserve(std::bit_ceil(size));
+  };
+  if (struct stat status{}; ::fstat(descriptor, &status) == 0) make_room(static_cast<size_t>(status.st_size));
+  read_in_pieces(descriptor, name, [&](std::string_view piece) {
+    make_room(bytes.size() + piece.size());
+    bytes += piece;
+  });
   return bytes;
 }
 

@@ -25,6 +25,9 @@ class Descriptor {
   int number_;
 };
 
+/// A descriptor that a call such as `eventfd` has just given. Throws if it gave none.
+int opened(int descriptor);
+
 /// A stretch of a file, and the room for its bytes.
 struct FilePiece {
   uint64_t offset;
@@ -73,6 +76,7 @@ class InputFile {
 
 // These read to the end of a file or pipe.
 void read_in_pieces(int descriptor, std::string_view name, FunctionRef<void(std::string_view)> take);
+/// For a script, a catalog or the like, which is refused past 256 MiB.
 std::string read_all(int descriptor, std::string_view name);
 std::string read_all(const std::string& path);
 

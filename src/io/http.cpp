@@ -21,7 +21,13 @@ constexpr Seconds kLongestConnect(30);
 constexpr size_t kLongestComplaint = 2000;
 constexpr size_t kMostHeaders = 1000;
 
-bool is_busy(long status) { return status == 429 || status == 503; }
+/// GitHub refuses with 403 at its rate limit. Fuseki gives 503 to a query that ran out of time, as it would again.
+bool is_busy(const HttpReply& reply) {
+  const bool has_such_status = reply.status == 429 || reply.status == 503;
+  if (!reply.header("retry-after").empty()) return has_such_status || reply.status == 403;
+  return has_such_status && reply.complaint.find("Query timed out") == std::string::npos;
+}
+
 bool is_passing_failure(long status) { return status == 500 || status == 502 || status == 504; }
 
 /// A server may copy a secret parameter into a link to another origin, or leave it out of one to its own.
@@ -250,7 +256,7 @@ HttpReply http_fetch(HttpRequest request, const HttpContext& context, OnBody on_
     } else {
       const Seconds pause = std::max(exchange.retry_after(), kFirstPause * (1 << retries));
       const bool may_pass = exchange.is_dropped() || is_passing_failure(reply.status);
-      if (!(is_busy(reply.status) || (may_pass && context.start_over)) || ++retries > kMostRetries ||
+      if (!(is_busy(reply) || (may_pass && context.start_over)) || ++retries > kMostRetries ||
           pause > std::min(kLongestPause, context.silence)) {
         if (exchange.is_dropped()) throw exchange.broken();
         return reply;

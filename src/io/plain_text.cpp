@@ -43,19 +43,6 @@ const Signature* find_signature(std::span<const Signature> signatures, std::stri
   return found == signatures.end() ? nullptr : &*found;
 }
 
-using Converter = std::unique_ptr<void, decltype(&::iconv_close)>;
-
-Converter converter_from(const std::string& encoding) {
-  // After a slash, iconv would take an order to drop what it cannot convert.
-  const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
-  const char* name = equal_ignoring_case(encoding, "latin-1") ? "latin1" : encoding.c_str();
-  if (iconv_t opened = is_name ? ::iconv_open("UTF-8", name) : nullptr;
-      is_name && std::bit_cast<intptr_t>(opened) != -1)
-    return {opened, ::iconv_close};
-  throw error(ErrorKind::InvalidValue, "the option encoding names no encoding with '{}'", abbreviate(encoding))
-      .hint("usual ones are 'windows-1252', 'latin1', 'utf-16le' and 'shift_jis'; iconv --list shows all");
-}
-
 /// Converts up to the first bytes that are not valid, and says whether that is all of the file.
 bool convert(const InputFile& file, iconv_t converter, int descriptor, const CancelToken& cancel) {
   Array<char> converted(kChunkBytes);
@@ -79,6 +66,13 @@ bool convert(const InputFile& file, iconv_t converter, int descriptor, const Can
 
 }  // namespace
 
+Converter converter_from(const std::string& encoding) {
+  // After a slash, iconv would take an order to drop what it cannot convert.
+  if (encoding.empty() || encoding.find('/') != std::string::npos) return {nullptr, ::iconv_close};
+  iconv_t opened = ::iconv_open("UTF-8", equal_ignoring_case(encoding, "latin-1") ? "latin1" : encoding.c_str());
+  return {std::bit_cast<intptr_t>(opened) == -1 ? nullptr : opened, ::iconv_close};
+}
+
 std::shared_ptr<const InputFile> plain_text(std::shared_ptr<const InputFile> file,
                                             const std::optional<std::string>& encoding, const CancelToken& cancel) {
   file = unpacked(std::move(file), cancel);
@@ -96,6 +90,10 @@ std::shared_ptr<const InputFile> plain_text(std::shared_ptr<const InputFile> fil
   }
 
   const Converter converter = converter_from(name);
+  if (!converter) {
+    throw error(ErrorKind::InvalidValue, "the option encoding names no encoding with '{}'", abbreviate(name))
+        .hint("usual ones are 'windows-1252', 'latin1', 'utf-16le' and 'shift_jis'; iconv --list shows all");
+  }
   bool is_valid = false;
   const auto fill = [&](int descriptor) { is_valid = convert(*file, converter.get(), descriptor, cancel); };
   auto copy = std::make_shared<const InputFile>(file->path(), fill);

@@ -234,7 +234,7 @@ Price JoinGraph::price(const JoinTree& a, const JoinTree& b, double rows) const 
     return JoinInput{tree.rows, tree.price.cost, tree.price.shipping, tree.indexed_for.intersects(other.relations)};
   };
   const Relation* awaited = b.awaits ? &relations_[*b.awaits] : nullptr;
-  const JoinShape shape{awaited ? awaited->join->type : JoinType::Inner,
+  const JoinSides shape{awaited ? awaited->join->type : JoinType::Inner,
                         has_edge(a, b),
                         has_key(a, b),
                         awaited ? a.rows * b.rows * awaited->selectivity : rows,

@@ -53,7 +53,8 @@ class RequestMaker {
       return nullptr;
     }
 
-    const Translation translation = source->translate(*plan, needed, make_);
+    Translation translation = source->translate(*plan, needed, make_);
+    if (!translation.request && !translation.obstacle) translation.obstacle = plan;
     if (translation.request || translation.obstacle == plan) {
       if (!translation.refusals.empty()) refusals = translation.refusals;
     } else if (translation.obstacle->kind == PlanKind::Scan) {

@@ -31,7 +31,7 @@ double work_of(const Plan& plan, const SourceProfile& source, Estimator& estimat
 const Shipping& costlier(const Shipping& a, const Shipping& b) { return b.cost() > a.cost() ? b : a; }
 
 /// The side in whose place the join can be done, or null.
-const Shipping* host_of(const JoinShape& join, const Shipping& left, const Shipping& right) {
+const Shipping* host_of(const JoinSides& join, const Shipping& left, const Shipping& right) {
   const auto is_split = [](const Shipping& side) { return side.shards && !side.shards->is_broadcast(); };
   const auto follows = [&](const Shipping& side, const Shipping& host) {
     return side.shards ? side.shards->shard_in(*host.source).has_value()
@@ -44,7 +44,7 @@ const Shipping* host_of(const JoinShape& join, const Shipping& left, const Shipp
   return follows(right, left) ? &left : nullptr;
 }
 
-std::optional<Price> price_if_merged(const JoinShape& join, const JoinInput& left, const JoinInput& right) {
+std::optional<Price> price_if_merged(const JoinSides& join, const JoinInput& left, const JoinInput& right) {
   const Shipping* host = host_of(join, left.shipping, right.shipping);
   if (!host) return std::nullopt;
   const Source* source = host->source;
@@ -95,7 +95,7 @@ Shipping shipping_of(const Plan& plan, Rewriter rewriter) {
   return largest;
 }
 
-Price price_of(const JoinShape& join, const JoinInput& left, const JoinInput& right) {
+Price price_of(const JoinSides& join, const JoinInput& left, const JoinInput& right) {
   if (const std::optional<Price> merged = price_if_merged(join, left, right)) return *merged;
   const bool left_drives = left.rows < right.rows;
   const JoinInput& driver = left_drives ? left : right;

@@ -27,7 +27,7 @@ struct JoinInput {
   bool is_indexed;  // on a column that the join's condition reads
 };
 
-struct JoinShape {
+struct JoinSides {
   JoinType type;
   bool has_condition;
   bool has_key;
@@ -42,7 +42,7 @@ struct Price {
 };
 
 /// With that of its inputs.
-Price price_of(const JoinShape& join, const JoinInput& left, const JoinInput& right);
+Price price_of(const JoinSides& join, const JoinInput& left, const JoinInput& right);
 
 /// Where only the existence of a right row matters, its duplicates need not be sent. Null if it has too few.
 const Plan* right_without_duplicates(const Join& join, const ColumnSet& columns, Rewriter rewriter);

@@ -1,4 +1,4 @@
-// Grouping that the keys of its input, or the grouping above it, make needless in whole or in part.
+// Grouping that what is known of its input, or the grouping above it, make needless in whole or in part.
 
 #include <algorithm>
 
@@ -90,8 +90,25 @@ const Plan* without_inner_distinct(const Aggregate& aggregate, Rewriter rewriter
                                                                : nullptr;
 }
 
+/// A column that is never NULL has as many values as there are rows, so it need not be read to be counted.
+const Plan* with_rows_counted(const Aggregate& aggregate, Rewriter rewriter) {
+  const auto counts_every_row = [&](const AggregateCall& call) {
+    return call.function->name == "count" && call.args.size() == 1 && !call.distinct &&
+           aggregate.input()->props.not_null.contains(call.args[0]);
+  };
+  if (std::ranges::none_of(aggregate.calls, counts_every_row) || !rewriter.rules.fire(Rule::CountRows)) return nullptr;
+  Aggregate counted = aggregate;
+  for (AggregateCall& call : counted.calls) {
+    if (!counts_every_row(call)) continue;
+    AggregateCall rows = rewriter.make.aggregate_call("count", {});
+    std::tie(rows.id, rows.filter, rows.span) = std::tie(call.id, call.filter, call.span);
+    call = std::move(rows);
+  }
+  return rewriter.make.add(std::move(counted));
+}
+
 const Plan* with_less_grouping(const Aggregate& aggregate, Rewriter rewriter) {
-  for (const auto rule : {without_regrouping, without_distinct, without_inner_distinct}) {
+  for (const auto rule : {without_regrouping, without_distinct, without_inner_distinct, with_rows_counted}) {
     if (const Plan* simpler = rule(aggregate, rewriter)) return simpler;
   }
   return nullptr;

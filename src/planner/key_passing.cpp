@@ -258,6 +258,25 @@ void route_frontier(PhysicalNode& node, const Recursion& recursion, Rewriter rew
   method.whole_rows = rows;
 }
 
+/// Notes the key at each request that gives the columns for it.
+void note_at_requests(PhysicalNode& node, const Expr& key) {
+  if (!key.columns.subset_of(node.columns)) return;
+  const Fetch* fetch = node.is_exchange ? nullptr : node.plan->as<Fetch>();
+  if (fetch && fetch->request->is_remote) node.missed_keys.push_back(&key);
+  for (PhysicalNode& child : node.children) note_at_requests(child, key);
+}
+
+/// That a large table is read whole for a small one is the commonest cause of a slow query, so the plan says so.
+void note_computed_keys(PhysicalNode& join, size_t driving, Rewriter rewriter) {
+  constexpr double kFarMore = 100;
+  const auto rows = [&](size_t side) { return rewriter.estimator.rows_or_guess(*join.children[side].plan); };
+  if (!passes_keys(rewriter.rules) || rows(1 - driving) < kFarMore * std::max(rows(driving), 10.0)) return;
+  for (const Equality& key : join.join.all_keys()) {
+    const Expr& driven = driving == 0 ? *key.right : *key.left;
+    if (!driven.columns.empty() && !as_bare_column(driven)) note_at_requests(join.children[1 - driving], driven);
+  }
+}
+
 /// `recursion` is the innermost one whose step has the node. Other requests than those for its frontier are made once
 /// for all its rounds, unless they need inputs.
 void route_within(PhysicalNode& node, double narrowed_to, const Recursion* recursion, Rewriter rewriter) {
@@ -273,6 +292,8 @@ void route_within(PhysicalNode& node, double narrowed_to, const Recursion* recur
       node.join.driver = driver;
       node.join.keeps_table &= driver == node.join.build;
       narrowed_to = std::min(narrowed_to, rewriter.estimator.rows_or_guess(*node.children[driving].plan));
+    } else {
+      note_computed_keys(node, driving, rewriter);
     }
   }
   for (size_t i = 0; i < node.children.size(); ++i) {

@@ -22,6 +22,9 @@ class Labeller {
     Label label{"Request", fmt::format("{}: {}", request.source->name(), request_text(node_))};
     for (const auto& [conjunct, reason] : fetch.refusals)
       label.not_pushed.push_back(conjunct ? fmt::format("{}: {}", describe(*conjunct, names_), reason) : reason);
+    for (const Expr* key : node_.missed_keys)
+      label.not_pushed.push_back(fmt::format(
+          "the join's keys for {}: it is computed, and a source takes keys only for a column", describe(*key, names_)));
     return label;
   }
 

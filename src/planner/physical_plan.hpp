@@ -104,6 +104,7 @@ struct PhysicalNode {
   const Solver* solver = nullptr;  // for a procedure that needs one
   // These are for a request. `Shards` have routes too, by which they leave out inputs.
   std::vector<KeyRoute> routes;
+  ExprList missed_keys;  // of joins above it: as bare columns, they would have spared most of its rows
   double expected_rows = 0;
   // These are for a scan that Weft does itself.
   ExprList early_tests;  // conjuncts of the filter above it

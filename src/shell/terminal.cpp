@@ -27,7 +27,7 @@ sigset_t set_of(std::initializer_list<int> numbers) {
 int catch_signals() {
   const sigset_t signals = set_of({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signalfd(-1, &signals, SFD_CLOEXEC);
+  return opened(signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
 bool names_dumb_terminal(const char* name) { return !name || *name == '\0' || std::string_view(name) == "dumb"; }
@@ -102,7 +102,7 @@ void Terminal::run(FunctionRef<void(CancelToken&)> task, std::optional<std::chro
   constexpr int kMillisToEnd = 1000;
   CancelToken cancel;
   std::exception_ptr failure;
-  const Descriptor finished(eventfd(0, EFD_CLOEXEC));
+  const Descriptor finished(opened(eventfd(0, EFD_CLOEXEC)));
   std::optional<Thread> thread(std::in_place, Stack::ForQueries, [&] {
     try {
       task(cancel);

@@ -78,6 +78,7 @@ class JsonParser::Impl {
     if (code == simdjson::SUCCESS)
       code = tokenizer_->stage1(reinterpret_cast<const uint8_t*>(text_.data()), text_.size(),
                                 simdjson::stage1_mode::regular);
+    if (code == simdjson::MEMALLOC) throw std::bad_alloc();
     if (code != simdjson::SUCCESS) {
       failure_ = {describe(code)};
       return false;

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/scoped.hpp"
+
 namespace weft {
 namespace {
 
@@ -18,16 +20,15 @@ class Precise {
  public:
   explicit Precise(const Numeric& number) {
     constexpr mpfr_prec_t kBits = 320;
+    // MPFR keeps constants and scratch space for each thread, and threads come and go with the queries.
+    static thread_local const AtEnd at_end([] { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); });
     mpfr_init2(&value_, kBits);
     mpfr_set_z(&value_, widen(number.digits).get_mpz_t(), MPFR_RNDN);
     mpfr_div_z(&value_, &value_, wide_power_of_ten(number.scale).get_mpz_t(), MPFR_RNDN);
   }
   Precise(const Precise&) = delete;
   Precise& operator=(const Precise&) = delete;
-  ~Precise() {
-    mpfr_clear(&value_);
-    mpfr_free_pool();
-  }
+  ~Precise() { mpfr_clear(&value_); }
 
   Precise& apply(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)) {
     function(&value_, &value_, MPFR_RNDN);

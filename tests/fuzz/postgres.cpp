@@ -1,5 +1,6 @@
 // Any bytes from a client are messages or get an error. The first byte picks the stage of the connection.
 
+#include "common/fuzzing.hpp"
 #include "formats/postgres/binary_values.hpp"
 #include "formats/postgres/parameters.hpp"
 #include "formats/postgres/replies.hpp"
@@ -69,17 +70,13 @@ void read(ByteReader in) {
 }  // namespace
 }  // namespace weft::postgres
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+void weft::fuzz::run(std::string_view input) {
   using namespace weft::postgres;
   try {
-    read(ByteReader({reinterpret_cast<const char*>(data), size}));
+    read(ByteReader(input));
   } catch (const Unreadable&) {
-    return 0;  // the client has more to send
+    return;  // the client has more to send
   } catch (const Violation&) {
-    return 0;
-  } catch (const weft::Error&) {
-    return 0;
+    return;
   }
-  return 0;
 }

@@ -189,7 +189,7 @@ void refuse_web_page(const InputFile& file, std::string_view text) {
 
 Head best_head(const InputFile& file, const FileSpec& spec, const tabular::Options& options, std::string_view comment) {
   const uint64_t start = skip_lines(file, text_start(file), options.skip.value_or(0));
-  for (size_t bytes = kExcerptBytes;; bytes *= 8) {
+  for (size_t bytes = kExcerptBytes;; bytes = std::min(8 * bytes, BlockReader::kLongestRecord)) {
     const std::string read = file.read(start, bytes);
     std::string_view text = read;
     if (!spec.option("delimiter")) refuse_web_page(file, text);

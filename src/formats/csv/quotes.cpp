@@ -128,7 +128,7 @@ std::string_view unquote(std::string_view field, const Dialect& dialect, std::st
 
 size_t whole_records(std::string_view text, const Dialect& dialect) {
   if (text.ends_with('\r')) text.remove_suffix(1);  // its line feed may be yet to come
-  text = text.substr(0, text.find_last_of("\r\n") + 1);
+  text = {text.begin(), std::find_if(text.rbegin(), text.rend(), [](char c) { return c == '\n' || c == '\r'; }).base()};
   if (text.empty() || !dialect.quote) return text.size();
   const size_t whole = whole_records_from(text, last_place_outside_quotes(text, dialect), dialect);
   return whole > 0 ? whole : whole_records_from(text, 0, dialect);

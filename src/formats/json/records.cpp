@@ -74,7 +74,7 @@ ByteRange RecordFile::find_path(const CancelToken& cancel) const {
 }
 
 std::unique_ptr<BlockReader> RecordFile::blocks() const {
-  // A record is copied and searched again for each block that it spans.
+  // The first few blocks are the sample, which must hold a record.
   const size_t block_bytes = has_long_records_ ? BlockReader::kLongestRecord / 8 : BlockReader::kBlockBytes;
   return std::make_unique<BlockReader>(
       file_, range_, [this](std::string_view text) { return whole_records(text); },

@@ -108,7 +108,7 @@ Page PageReader::load(bool reads_from_front) {
     memory_.reset();
     memory_ = std::make_shared<Allocation>(size + (size / 16) + kPadding);
   }
-  std::atomic_thread_fence(std::memory_order_acquire);  // for whichever thread let go of it last
+  std::shared_ptr(memory_).reset();  // which, unlike `use_count`, orders this after the thread that let go of it last
   char* bytes = memory_->data();
   stored.copy(bytes, levels);
   decompress(codec, stored.substr(levels), full_size - levels, {bytes + levels, size - levels});

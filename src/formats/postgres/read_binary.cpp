@@ -88,7 +88,11 @@ void take_value(ByteReader& in, Column& column, size_t row, LongNumbers long_num
     case TypeId::Interval: {
       const auto micros = in.take<int64_t>();
       const auto days = in.take<int32_t>();
-      return set(Interval{in.take<int32_t>(), days, micros});
+      const auto months = in.take<int32_t>();
+      if ((micros == INT64_MAX && days == INT32_MAX && months == INT32_MAX) ||
+          (micros == INT64_MIN && days == INT32_MIN && months == INT32_MIN))
+        throw Unreadable{"holds an infinite interval"};
+      return set(Interval{months, days, micros});
     }
     case TypeId::Uuid: {
       const UInt128 high = in.take<uint64_t>();

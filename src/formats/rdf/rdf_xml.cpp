@@ -57,7 +57,8 @@ class XmlReader final : public XmlHandler {
 
   void open(const XmlName& name, Attributes attributes) override {
     constexpr size_t kDeepest = 10'000;
-    if (open_.size() + markup_.size() > kDeepest) throw error(ErrorKind::BadData, "elements are nested too deeply");
+    if (open_.size() + markup_.size() > kDeepest)
+      throw error(ErrorKind::BadData, "elements are nested more than {} levels deep", kDeepest);
     Element& parent = open_.back();
     if (parent.holds == Holds::Markup) return copy_start_tag(name, attributes, parent.text);
     Element element{Holds::Nodes, parent.base, parent.language};

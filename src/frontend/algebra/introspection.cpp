@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/scoped.hpp"
 #include "frontend/algebra/binder.hpp"
 #include "frontend/algebra/inventory.hpp"
 
@@ -28,6 +29,9 @@ constexpr std::string_view kStandardScript = R"(
 
 const File& standard_script() {
   static const std::unique_ptr<const File> kFile = [] {
+    // Its constants outlive every session, so no budget may be charged for them.
+    const AtEnd at_end([own = MemoryBudget::current()] { MemoryBudget::install(own); });
+    MemoryBudget::install(nullptr);
     auto file = std::make_unique<File>(File{std::string(kNamespace), std::string(kStandardScript)});
     parse_script(*file);
     return file;

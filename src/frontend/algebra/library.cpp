@@ -41,13 +41,17 @@ std::vector<const Definition*> among(const Names& names, Sort sort, std::span<co
 std::string normalized(std::string_view text) {
   take_prefix(text, "\xEF\xBB\xBF");
   std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const auto [line, rest] = cut_at(text, '\r');
+    plain += line;
+    if (line.size() < text.size() && !rest.starts_with('\n')) plain += '\n';
+    text = rest;
   }
   return plain;
 }
 
-Library::Entry& Library::add_file(std::string path, std::string text) {
+Library::Entry& Library::add_file(std::string path, std::string_view text) {
   if (text.size() > std::min<size_t>(kMaxScriptBytes, UINT32_MAX - next_start_ - 1))
     throw error(ErrorKind::LimitExceeded, "{} is longer than {} MiB", printable(path), kMaxScriptBytes >> 20U);
   Entry& entry = entries_[next_start_] = {std::make_shared<File>(File{std::move(path), normalized(text), next_start_})};
@@ -55,20 +59,20 @@ Library::Entry& Library::add_file(std::string path, std::string text) {
   return entry;
 }
 
-const File& Library::add_script(std::string path, std::string text, const Access& access) {
+const File& Library::add_script(std::string path, std::string_view text, const Access& access) {
   std::error_code ignored;
   const std::string canonical = fs::canonical(path, ignored);
-  Entry& entry = add_file(std::move(path), std::move(text));
+  Entry& entry = add_file(std::move(path), text);
   starts_[canonical] = entry.file->start;
   link(entry, 0, access);
   return *entry.file;
 }
 
 const Library::Entry& Library::load(const std::string& path, bool is_catalog, size_t depth) {
-  std::string text = read_all(path);
+  const std::string text = read_all(path);
   const auto [known, is_new] = starts_.try_emplace(fs::canonical(path), next_start_);
   if (!is_new) return entries_.at(known->second);
-  Entry& entry = add_file(path, std::move(text));
+  Entry& entry = add_file(path, text);
   entry.file->is_catalog = is_catalog;
   link(entry, depth);
   return entry;
@@ -134,9 +138,9 @@ void Library::add_catalog(const std::string& path) {
     catalogs_.push_back(load(each, true, 0).file.get());
 }
 
-void Library::add_definitions(std::string path, std::string text) {
+void Library::add_definitions(std::string path, std::string_view text) {
   const Scoped read_before(starts_, starts_);
-  Entry& entry = add_file(std::move(path), std::move(text));
+  Entry& entry = add_file(std::move(path), text);
   const File& file = *entry.file;
   entry.file->is_catalog = true;
   link(entry, 0);

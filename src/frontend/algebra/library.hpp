@@ -21,12 +21,12 @@ class Library {
   enum class Sort : uint8_t { Relation, Function, Connection };
 
   /// Reads a script and all that it imports. `path` is its name, and where its relative paths start.
-  const File& add_script(std::string path, std::string text, const Access& access);
+  const File& add_script(std::string path, std::string_view text, const Access& access);
   /// A file, or the `.relix` files of a folder by name. Their names hide those of earlier catalogs.
   void add_catalog(const std::string& path);
   /// Keeps what a script defines and imports, as one more catalog. Its imports are read anew by whoever names them
   /// next.
-  void add_definitions(std::string path, std::string text);
+  void add_definitions(std::string path, std::string_view text);
   /// A closed relation of a file, which hides a catalog's name. `format` and `heading` may be empty.
   void add_input(const std::string& name, std::string location, std::string format, std::string heading);
 
@@ -59,7 +59,7 @@ class Library {
     bool is_complete = false;
   };
 
-  Entry& add_file(std::string path, std::string text);
+  Entry& add_file(std::string path, std::string_view text);
   const Entry& load(const std::string& path, bool is_catalog, size_t depth);
   void link(Entry& entry, size_t depth, const Access& access = {});
   void declare(const Definition& definition, Names& names) const;

@@ -8,12 +8,7 @@ namespace weft::sparql {
 
 using Kind = Token::Kind;
 
-void Parser::Nesting::deepen() {
-  constexpr size_t kDeepest = 1000;
-  if (++parser_.depth_ > kDeepest)
-    throw error(ErrorKind::LimitExceeded, "the query is nested more than {} levels deep", kDeepest)
-        .at(parser_.peek().span);
-}
+void Parser::Nesting::deepen() { check_nesting(++parser_.depth_, parser_.peek().span); }
 
 bool Parser::sees(std::string_view text, size_t ahead) const {
   const Token& token = peek(ahead);

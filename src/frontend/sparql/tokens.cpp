@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/memory.hpp"
 #include "base/text.hpp"
 #include "types/iri.hpp"
 
@@ -48,11 +49,18 @@ class Lexer {
       at_ = bad;
       throw invalid("the query is not text in the UTF-8 encoding");
     }
+    constexpr size_t kManyTokens = 1 << 16;
+    constexpr size_t kBytesPerToken = 4 * sizeof(Token);  // with the tree that is made of them
     std::vector<Token> tokens;
+    size_t brackets = 0;
     while (tokens.empty() || tokens.back().kind != Kind::End) {
       skip_spaces();
       const size_t start = at_;
-      tokens.emplace_back(next()).span = {static_cast<uint32_t>(start), static_cast<uint32_t>(at_ - start)};
+      if (peek() == '(' || peek() == '[' || peek() == '{') check_nesting(++brackets, {static_cast<uint32_t>(at_), 1});
+      if (brackets > 0 && (peek() == ')' || peek() == ']' || peek() == '}')) --brackets;
+      if ((tokens.size() + 1) % kManyTokens == 0) check_room(tokens.size() * kBytesPerToken);
+      tokens.push_back(next());
+      tokens.back().span = {static_cast<uint32_t>(start), static_cast<uint32_t>(at_ - start)};
     }
     return tokens;
   }
@@ -240,6 +248,12 @@ class Lexer {
 };
 
 }  // namespace
+
+void check_nesting(size_t levels, Span span) {
+  constexpr size_t kDeepest = 1000;
+  if (levels > kDeepest)
+    throw error(ErrorKind::LimitExceeded, "the query is nested more than {} levels deep", kDeepest).at(span);
+}
 
 std::vector<Token> tokenize(std::string_view query) { return Lexer(query).run(); }
 

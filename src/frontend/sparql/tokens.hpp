@@ -25,6 +25,8 @@ struct Token {
   std::string_view prefix() const { return std::string_view(text).substr(0, text.find(':')); }
 };
 
+void check_nesting(size_t levels, Span span);
+
 /// The last one is `End`.
 std::vector<Token> tokenize(std::string_view query);
 

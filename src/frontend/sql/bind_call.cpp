@@ -60,7 +60,14 @@ const Expr* Binder::apply_function(const std::string& name, const ExprList& args
         .hint(other_way.empty() ? suggest(name, known) : std::string(other_way));
   }
   if (const Expr* result = call_with_guises(name, args, span)) return result;
+  if (const Expr* result = call_as_json(name, args, span)) return result;
   throw wrong_arguments(name, args, span);
+}
+
+const Expr* Binder::call_as_json(std::string_view name, ExprList args, Span span) {
+  if (args.empty() || !args[0]->type.is_nested() || name.find("json") == std::string_view::npos) return nullptr;
+  args[0] = make_.call(name.find("jsonb") == std::string_view::npos ? "to_json" : "to_jsonb", {args[0]}, span);
+  return make_.try_call(name, std::move(args), span);
 }
 
 const Expr* Binder::now(Span span) {

@@ -198,6 +198,7 @@ const Expr* Binder::bind_indirection(const PgQuery__AIndirection& indirection, Q
     }
     if (!is_subscript(step)) throw unsupported("* inside an expression", span);
     const Expr* index = from_one(value, bind(*step->a_indices->uidx, block));
+    if (value->type.id() == TypeId::Struct && !index->type.is_number()) value = make_.call("to_json", {value}, span);
     if (value->type == TypeId::Any && index->type.is_integer()) value = make_.call("$elements", {value}, span);
     const Expr* element = make_.try_call(value->type == TypeId::Any ? "$member"
                                          : value->type.is_json()    ? "->"

@@ -59,6 +59,7 @@ Query Binder::rows_of(const std::string& name, ExprList args, Span span, QueryBl
   } else {
     const Expr* list =
         name != "unnest" ? make_.try_call(as_list_function(name), args, span) : (args.size() == 1 ? args[0] : nullptr);
+    if (!list) list = call_as_json(as_list_function(name), args, span);
     if (list && list->type == TypeId::Any) list = make_.call("$elements", {list}, span);
     if (!list || list->type.id() != TypeId::List) throw wrong_arguments(name, args, span);
     args = {list};

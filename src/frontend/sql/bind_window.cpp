@@ -18,7 +18,6 @@ constexpr uint32_t kGroups = 0x8;
 constexpr uint32_t kUnboundedPreceding = 0x20;
 constexpr uint32_t kUnboundedFollowing = 0x80;
 constexpr uint32_t kOffsetPreceding = 0x800;
-constexpr uint32_t kOffsetFollowing = 0x2000;
 constexpr uint32_t kExcludeCurrentRow = 0x8000;
 constexpr uint32_t kExcludeGroup = 0x10000;
 constexpr uint32_t kExcludeTies = 0x20000;

@@ -247,6 +247,8 @@ class Binder {
   // bind_call.cpp
   const Expr* bind_call(const PgQuery__FuncCall& call, QueryBlock& block);
   const Expr* apply_function(const std::string& name, const ExprList& args, Span span);
+  /// An object or an array of a JSON file is a struct or a list, which a function on JSON takes too. Null if none fits.
+  const Expr* call_as_json(std::string_view name, ExprList args, Span span);
   static Error wrong_arguments(std::string_view name, const ExprList& args, Span span);
   const Expr* bind_clock(const PgQuery__SQLValueFunction& function);
   const Expr* now(Span span);

@@ -42,14 +42,11 @@ std::string unquoted_name(std::string_view written) {
 
 Syntax::Syntax(std::string_view text) : text_(text) {
   check_text(text);
-  Tokens scanned = scan(std::string(text));
+  Tokens scanned = scan(text);
   tokens_ = std::move(scanned.list);
   depth_ = scanned.depth;
   refuse_backticks(tokens_, text);
-  // The parser's memory is in no budget, so a long text's is set aside. Those pages are never touched.
-  constexpr size_t kManyTokens = 100'000;
-  constexpr size_t kBytesPerToken = 350;
-  if (tokens_.size() > kManyTokens) set_aside_ = Allocation(tokens_.size() * kBytesPerToken);
+  if (tokens_.size() > kManyTokens) set_aside_ = Allocation(tokens_.size() * kBytesPerToken);  // never touched
   tree_ = parse(acceptable_text());
 }
 

@@ -3,15 +3,19 @@
 #include <pg_query/pg_query.pb-c.h>
 
 #include <algorithm>
-#include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/memory.hpp"
+#include "base/scoped.hpp"
 #include "base/text.hpp"
 
 namespace weft::sql {
 namespace {
+
+constexpr size_t kScannedAtOnce = 64 << 10;
 
 /// What has been seen between a bracket, or CASE, and the current token.
 struct Level {
@@ -119,26 +123,58 @@ class Outline {
   size_t depth_ = 0;
 };
 
-}  // namespace
-
-Tokens scan(const std::string& text) {
-  PgQueryScanResult result = pg_query_scan(text.c_str());
-  const auto release = [](PgQueryScanResult* scanned) { pg_query_free_scan_result(*scanned); };
-  const std::unique_ptr<PgQueryScanResult, decltype(release)> owner(&result);
-  if (result.error) throw syntax_error(*result.error, text);
-
-  const auto free_list = [](PgQuery__ScanResult* list) { pg_query__scan_result__free_unpacked(list, nullptr); };
-  const std::unique_ptr<PgQuery__ScanResult, decltype(free_list)> list(
-      pg_query__scan_result__unpack(nullptr, result.pbuf.len, reinterpret_cast<const uint8_t*>(result.pbuf.data)));
-  if (!list) throw std::bad_alloc();
-
+/// The tokens of a piece of a script, or the fault that ends them.
+struct Scanned {
   std::vector<Token> tokens;
-  Outline outline;
+  std::optional<Error> fault;
+};
+
+Scanned scan_piece(const std::string& text) {
+  const PgQueryScanResult result = pg_query_scan(text.c_str());
+  const AtEnd release([&] { pg_query_free_scan_result(result); });
+  if (result.error) return {.fault = syntax_error(*result.error, text)};
+
+  PgQuery__ScanResult* list =
+      pg_query__scan_result__unpack(nullptr, result.pbuf.len, reinterpret_cast<const uint8_t*>(result.pbuf.data));
+  if (!list) throw std::bad_alloc();
+  const AtEnd release_list([&] { pg_query__scan_result__free_unpacked(list, nullptr); });
+  Scanned scanned;
   for (const PgQuery__ScanToken* token : std::span(list->tokens, list->n_tokens)) {
     if (token->token == PG_QUERY__TOKEN__SQL_COMMENT || token->token == PG_QUERY__TOKEN__C_COMMENT) continue;
     const Span span{static_cast<uint32_t>(token->start), static_cast<uint32_t>(std::max(1, token->end - token->start))};
-    outline.read(tokens.emplace_back(Token{token->token, span, token->keyword_kind}),
-                 std::string_view(text).substr(span.offset, span.length));
+    scanned.tokens.push_back({token->token, span, token->keyword_kind});
+  }
+  return scanned;
+}
+
+/// The next tokens from `start`, which it moves past them. libpg_query takes a hundred bytes for each, and does not
+/// check that it gets them, so it is given a piece at a time.
+std::vector<Token> scan_some(std::string_view text, uint32_t& start) {
+  constexpr size_t kUnsure = 2;  // tokens before a cut, which the text after it could still change
+  for (size_t bytes = kScannedAtOnce;; bytes *= 2) {
+    const std::string_view piece = text.substr(start, bytes);
+    const bool is_last = start + piece.size() == text.size();
+    auto [tokens, fault] = scan_piece(std::string(piece));
+    if (fault && is_last)
+      throw Error(fault->kind(), fault->message()).at({start + fault->span().offset, fault->span().length});
+    if (fault) tokens = scan_piece(std::string(piece.substr(0, fault->span().offset))).tokens;  // it may be the cut's
+    if (!is_last && tokens.size() <= kUnsure) continue;
+    for (Token& token : tokens) token.span.offset += start;
+    start = is_last ? static_cast<uint32_t>(text.size()) : tokens[tokens.size() - kUnsure].span.offset;
+    if (!is_last) tokens.resize(tokens.size() - kUnsure);
+    return std::move(tokens);
+  }
+}
+
+}  // namespace
+
+Tokens scan(std::string_view text) {
+  std::vector<Token> tokens;
+  Outline outline;
+  for (uint32_t start = 0; start < text.size();) {
+    for (const Token& token : scan_some(text, start))
+      outline.read(tokens.emplace_back(token), text.substr(token.span.offset, token.span.length));
+    if (tokens.size() > kManyTokens) check_room(tokens.size() * kBytesPerToken);
   }
   return {std::move(tokens), outline.depth()};
 }

@@ -11,6 +11,9 @@
 namespace weft::sql {
 
 inline constexpr size_t kMaxDepth = 5000;
+/// What the parser takes for each token. That is in no budget, so it is set aside for a text that has many.
+inline constexpr size_t kBytesPerToken = 350;
+inline constexpr size_t kManyTokens = 100'000;
 
 struct Token {
   int kind;  // a `PgQuery__Token`, or the character itself
@@ -27,7 +30,7 @@ struct Tokens {
 
 /// The tokens of a script, without its comments. Refuses one that nests too deeply to be parsed: libpg_query
 /// recurses over its tree without a bound, so the tree's depth has to be bounded before there is a tree.
-Tokens scan(const std::string& text);
+Tokens scan(std::string_view text);
 
 /// For each keyword: itself, and the letter and the words for how far it is reserved.
 std::vector<std::vector<std::string>> keywords();

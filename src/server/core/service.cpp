@@ -95,8 +95,8 @@ void Service::record(const Caller& caller, std::string_view query, const Error* 
   metrics_.add_query(name_of(caller.protocol), status, rows, time.count());
   if (!options_.logs_queries) return;
   std::string line = R"({"time":")";
-  format_iso_timestamp(current_timestamp(), true, line);
-  line += '"';
+  format_iso_timestamp(current_timestamp(), false, line);  // in UTC, whatever zone the client has set
+  line += "+00:00\"";
   const auto add = [&](std::string_view key, std::string_view text) {
     // A secret that is cut is not recognized, so this leaves far more than is shown.
     const std::string start = abbreviate(text, 32 * kLongestText);

@@ -25,10 +25,9 @@ void empty(std::string& buffer) {
 
 Socket::Socket(int descriptor, std::chrono::duration<double> patience)
     : descriptor_(descriptor),
-      alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      alarm_(opened(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))),
       patience_(std::chrono::duration_cast<Clock::duration>(patience)),
       tls_(nullptr, SSL_free) {
-  if (alarm_.number() < 0) throw Error(ErrorKind::LimitExceeded, "the server has no more file descriptors");
   start_clock();
 }
 

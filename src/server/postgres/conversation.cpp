@@ -210,7 +210,10 @@ class Conversation {
 }  // namespace
 
 void converse(Client& client, const Opening& opening, CancelKey key, Activity& activity) {
-  const AtEnd at_end([] { MemoryBudget::install(nullptr); });
+  const AtEnd at_end([] {
+    MemoryBudget::install(nullptr);
+    TimeZone::install(nullptr);
+  });
   start_session(client.session, opening, key.process_id);
   Reply(ReplyType::BackendKeyData, client.out()).number(key.process_id).number(key.secret);
   Conversation(client, activity).run();

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "catalog/file_table.hpp"
 #include "catalog/row_filter.hpp"
 #include "vector/value_text.hpp"
-
-// The library has this one too, but GCC gave it another symbol than clang looks for.
-template void fmt::detail::vformat_to<char>(buffer<char>&, string_view, format_args, locale_ref);
 
 namespace weft::fuzz {
 
@@ -51,11 +46,8 @@ inline void read_rows(const FileTable& table, const RowFilters& filters, CancelT
   }
 }
 
-/// Reads the bytes as a query would read a file of them, within a small budget. Returns the error that refused them.
+/// Reads the bytes as a query would read a file of them. Returns the error that refused them.
 inline std::optional<Error> read_table(Opener open, std::string_view bytes, const FileOpener::Options& options = {}) {
-  static MemoryBudget budget;
-  budget.set_limit(256 << 20);
-  MemoryBudget::install(&budget);
   LocalSource source;
   CancelToken cancel;
   const auto fill = [&](int descriptor) { write_all(descriptor, bytes, "input"); };
