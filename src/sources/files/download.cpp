@@ -1,8 +1,7 @@
 #include "sources/files/download.hpp"
 
-#include <set>
-
 #include "base/text.hpp"
+#include "sources/web/page_trail.hpp"
 #include "sources/web/records.hpp"
 #include "sources/web/reply_headers.hpp"
 #include "sources/web/web_client.hpp"
@@ -34,21 +33,22 @@ std::shared_ptr<const InputFile> temporary_file(const RemoteObject& object, Func
   }
 }
 
+/// `use` says whether the page had any record.
 void read_pages(const RemoteObject& object, const std::string& accept, bool may_turn_down, CancelToken& cancel,
-                FunctionRef<void(std::string_view)> use) {
-  std::set<std::string> visited;
+                FunctionRef<bool(std::string_view)> use) {
+  PageTrail trail;
+  trail.follow(PageTrail::kLink, object.url, false);
+  size_t number = 0;
   for (std::optional<std::string> next = object.url; next;) {
     const HttpRequest request{*std::exchange(next, std::nullopt), accept};
-    visited.insert(request.url);
-    WebClient paged = object.client.at(fmt::format("page {}", visited.size()));
-    if (may_turn_down && visited.size() == 1) paged.inspect = turn_down_if_large;
+    WebClient paged = object.client.at(fmt::format("page {}", ++number));
+    if (may_turn_down && number == 1) paged.inspect = turn_down_if_large;
     paged.read_text(request, {cancel}, [&](const HttpReply& reply, std::string_view page) {
       if (lower_case(reply.header("content-type")).starts_with("text/html") && trim(page).starts_with('<'))
         throw paged.wrong_content(reply, accept.starts_with("text/csv") ? "CSV" : "JSON");
-      use(page);
+      const bool has_records = use(page);
       next = next_link(reply);
-      if (next && visited.contains(*next))
-        throw Error(ErrorKind::BadData, "its link to the next page leads back to an earlier page, in a loop");
+      if (next) trail.follow(PageTrail::kLink, *next, !has_records);
     });
   }
 }
@@ -88,6 +88,7 @@ std::shared_ptr<const InputFile> download_json(const RemoteObject& object, const
       for_each_record(page, records,
                       [&](const JsonNode& record) { (elements += std::exchange(separator, ",\n")) += record.written; });
       write_all(descriptor, elements, kFileName);
+      return !elements.empty();
     });
     write_all(descriptor, "]", kFileName);
   });
@@ -107,6 +108,7 @@ std::shared_ptr<const InputFile> download_lines(const RemoteObject& object, bool
       }
       write_all(descriptor, page, kFileName);
       if (!page.empty() && !page.ends_with('\n') && !page.ends_with('\r')) write_all(descriptor, "\n", kFileName);
+      return !trim(page).empty();
     });
   });
 }

@@ -69,7 +69,7 @@ std::string stem_of(std::string_view path) {
 
 Error unknown_format(std::string_view path) {
   return error(ErrorKind::File, "the ending of {} does not tell its format", printable(path))
-      .hint(fmt::format("known endings are {}; a function such as read_csv('...') reads a file with any other",
+      .hint(fmt::format("known endings are {}; read_csv('...'), read_json('...') and the like read any other",
                         join(kFormats, ", ", [](const Format& format) { return fmt::format(".{}", format.ending); })));
 }
 

@@ -42,7 +42,7 @@ class AsideRows final : public RowSource {
   void produce(const ThreadedSource::Deliver& deliver) {
     {
       std::list<Thread> threads;
-      const auto add_thread = [&] { threads.emplace_back(Stack::ForQueries, [&] { work(deliver); }); };
+      const auto add_thread = [&] { threads.emplace_back(Stack::ForData, [&] { work(deliver); }); };
       try {
         add_thread();
         wait_until([&] { return turn_ > 0 || delivered_ >= kBatchesAlone || is_exhausted_; });

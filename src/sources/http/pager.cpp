@@ -80,7 +80,11 @@ Pager::Signs Pager::read(const HttpReply& reply, const JsonNode& root, Column& r
   } else if (paging_.cursor && !is_nothing(next)) {
     signs.cursor = {&paging_.cursor->binding, std::string(next->text), next->kind == Kind::String};
   } else if (!is_nothing(next)) {
-    signs.link = resolve_iri(next->text, reply.url);
+    const JsonNode* link = next->kind == Kind::Object ? next->find("href") : next;  // as JSON:API and HAL have it
+    if (!link || link->kind >= Kind::Array)
+      throw Error(ErrorKind::BadData, "what it has for the next page is no address")
+          .hint("declare a cursor, if it is one");
+    if (!is_nothing(link)) signs.link = resolve_iri(link->text, reply.url);
   }
   const bool has_pointer = signs.link || signs.cursor;
   const bool counts = (paging_.offset || paging_.page) && !link_;
@@ -94,17 +98,10 @@ Pager::Signs Pager::read(const HttpReply& reply, const JsonNode& root, Column& r
   return signs;
 }
 
-void Pager::follow(Signs signs, size_t count, const WebClient& client) {
-  constexpr size_t kMostEmptyPages = 1000;
+void Pager::follow(Signs signs, size_t count) {
   link_ = std::move(signs.link);
   cursor_ = std::move(signs.cursor);
-  if (!seen_.insert(hash_bytes(link_ ? *link_ : cursor_.value().text)).second) {
-    throw client.failure(ErrorKind::BadData, fmt::format("its {} leads back to an earlier page, in a loop",
-                                                         link_ ? "link to the next page" : "cursor"));
-  }
-  empty_pages_ = count == 0 ? empty_pages_ + 1 : 0;
-  if (empty_pages_ == kMostEmptyPages)
-    throw client.failure(ErrorKind::BadData, fmt::format("it is the last of {} empty pages in a row", kMostEmptyPages));
+  trail_.follow(link_ ? PageTrail::kLink : "cursor", link_ ? *link_ : cursor_.value().text, count == 0);
 }
 
 bool Pager::count_on(const Signs& signs, size_t count, const WebClient& client, const Errand& errand) {
@@ -149,7 +146,7 @@ Page Pager::next(const Errand& errand) {
                                   "it is full, so there may be more rows, but paginate has no offset, page or next"));
     }
   } else if (signs.link || signs.cursor) {
-    follow(std::move(signs), count, client);
+    client.in_own_name(errand, [&] { follow(std::move(signs), count); });
   } else if (!count_on(signs, count, client, errand)) {
     records.resize(0);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sources/http/caller.hpp"
+#include "sources/web/page_trail.hpp"
 #include "vector/column.hpp"
 
 namespace weft::http {
@@ -42,7 +43,7 @@ class Pager {
 
   HttpRequest request() const;
   Signs read(const HttpReply& reply, const JsonNode& root, Column& records) const;
-  void follow(Signs signs, size_t count, const WebClient& client);
+  void follow(Signs signs, size_t count);
   /// For offsets and page numbers. False if the page only repeats an earlier one.
   bool count_on(const Signs& signs, size_t count, const WebClient& client, const Errand& errand);
   /// Whether this is a full page, with no way to ask for another.
@@ -56,10 +57,10 @@ class Pager {
   size_t pages_ = 0;
   size_t records_ = 0;
   size_t last_count_ = 0;
-  size_t empty_pages_ = 0;  // in a row
   std::optional<std::string> link_;
   std::optional<Argument> cursor_;
-  std::set<uint64_t> seen_;  // hashes of links, cursors or pages
+  PageTrail trail_;
+  std::set<uint64_t> seen_;  // hashes of the pages that were asked for by number
   bool is_done_ = false;
 };
 

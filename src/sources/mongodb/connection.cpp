@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <future>
 #include <system_error>
-#include <thread>
 #include <utility>
 
+#include "base/detached.hpp"
 #include "base/error.hpp"
 #include "io/file.hpp"
+#include "sources/mongodb/checked_stream.hpp"
 #include "sources/mongodb/libmongoc.hpp"
 #include "sources/mongodb/to_bson.hpp"
 
@@ -34,14 +34,6 @@ std::string_view bytes_of(const bson_t& bson) {
 Owned<mongoc_uri_t> parse(const std::string& url) {
   bson_error_t ignored;
   return {lib().mongoc_uri_new_with_error(url.c_str(), &ignored), lib().mongoc_uri_destroy};
-}
-
-template <class Work>
-auto detached(Work work) {
-  std::packaged_task<decltype(work())()> task(std::move(work));
-  auto result = task.get_future();
-  std::thread(std::move(task)).detach();
-  return result;
 }
 
 struct SignalAtEnd {
@@ -69,6 +61,7 @@ class Session::Client {
     Failure failure;
     client_.reset(lib().mongoc_client_new_from_uri_with_error(uri.get(), &failure.cause));
     if (!client_) throw failure;
+    check_replies(*client_, *uri);
     lib().mongoc_client_set_error_api(client_.get(), MONGOC_ERROR_API_VERSION_2);
     command("admin", R"({"ping":1})");
     session_.reset(lib().mongoc_client_start_session(client_.get(), nullptr, &failure.cause));
@@ -141,8 +134,7 @@ class Session::Client {
 template <class Work>
 auto Session::await(Work work, std::string_view request, CancelToken& cancel) {
   cancel.check();
-  const auto done = std::make_shared<Descriptor>(eventfd(0, EFD_CLOEXEC));
-  if (done->number() < 0) throw refused(std::generic_category().message(errno));
+  const auto done = std::make_shared<Descriptor>(opened(eventfd(0, EFD_CLOEXEC)));
   auto result = detached([client = client_, work = std::move(work), done]() mutable {
     const SignalAtEnd signal{*done};
     return work(*std::exchange(client, nullptr));

@@ -6,6 +6,12 @@
 
 #include "base/shared_library.hpp"
 
+// It is exported, but in no public header.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" mongoc_stream_t* mongoc_client_default_stream_initiator(const mongoc_uri_t* uri,
+                                                                   const mongoc_host_list_t* host, void* client,
+                                                                   bson_error_t* failure);
+
 namespace weft::mongodb {
 
 template <class T>
@@ -33,7 +39,13 @@ struct Libmongoc {
   WEFT_LOAD(mongoc_uri_get_database);
   WEFT_LOAD(mongoc_uri_get_option_as_int32);
   WEFT_LOAD(mongoc_uri_set_option_as_int32);
+  WEFT_LOAD(mongoc_uri_get_hosts);
+  WEFT_LOAD(mongoc_uri_get_replica_set);
+  WEFT_LOAD(mongoc_uri_get_tls);
   WEFT_LOAD(mongoc_uri_destroy);
+  WEFT_LOAD(mongoc_stream_destroy);
+  WEFT_LOAD(mongoc_client_set_stream_initiator);
+  WEFT_LOAD(mongoc_client_default_stream_initiator);
   WEFT_LOAD(mongoc_client_new_from_uri_with_error);
   WEFT_LOAD(mongoc_client_set_error_api);
   WEFT_LOAD(mongoc_client_read_command_with_opts);

@@ -54,8 +54,10 @@ ColumnTreatment text(const Declaration& column, const Abilities& abilities) {
   const bool is_string = column.type != "enum" && column.type != "set";  // those compare as numbers too
   const bool is_padded = column.type == "char";                          // even where its collation is not
   const bool is_exact = is_string && !is_padded && column.collation == abilities.exact_collation;
+  // Without `coalesce`, MySQL converts the first value of a group's `min` or `max` twice.
+  const char* converted = abilities.is_mariadb ? "CONVERT({} USING utf8mb4)" : "coalesce(CONVERT({} USING utf8mb4))";
   return {Text,
-          {.value = is_utf8 && is_string ? (is_padded ? "concat({})" : "{}") : "CONVERT({} USING utf8mb4)",
+          {.value = is_utf8 && is_string ? (is_padded ? "concat({})" : "{}") : converted,
            .exact = is_exact ? Agreement::Order : Agreement::None,
            .superset = is_string ? Agreement::Equality : Agreement::None,
            .collation = column.collation,
@@ -66,14 +68,17 @@ ColumnTreatment text(const Declaration& column, const Abilities& abilities) {
 ColumnTreatment by_type(const Declaration& column, const Abilities& abilities) {
   const std::string& type = column.type;
   if (std::optional<ColumnTreatment> known = number(column)) return std::move(*known);
-  // Adding to a date that does not exist gives NULL, which is what Weft reads for it.
+  // A date that does not exist is read as NULL. Adding to it gives that in MariaDB, and in MySQL may give another day.
   if (is_one_of(type, {"date", "datetime", "timestamp"})) {
     return {type == "date" ? Date : (type == "datetime" ? Timestamp : TimestampTz),
-            {.value = "({} + INTERVAL 0 DAY)", .superset = Agreement::Order}};
+            {.value = abilities.is_mariadb ? "({} + INTERVAL 0 DAY)"
+                                           : "(CASE WHEN {} + INTERVAL 0 DAY = {} AND year({}) > 0 THEN {} END)",
+             .superset = Agreement::Order}};
   }
   if (type == "time") return opaque(Interval);  // it can be negative, or longer than a day
   if (type == "json") return opaque(Json);
   if (type == "uuid") return opaque(Uuid);
+  if (type == "vector") return opaque(Bytes, "CAST({} AS BINARY)");  // as text it would be rounded
   if (type.ends_with("binary") || type.ends_with("blob")) return {Bytes, {.is_long = column.length > 1000}};
   if (type.ends_with("char") || type.ends_with("text") || type == "enum" || type == "set")
     return text(column, abilities);

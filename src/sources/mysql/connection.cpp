@@ -1,5 +1,6 @@
 #include "sources/mysql/connection.hpp"
 
+#include <fcntl.h>
 #include <mariadb/errmsg.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -9,6 +10,12 @@
 #include "base/library_data.hpp"
 
 namespace weft::mysql {
+namespace {
+
+/// Under TLS, the library would otherwise wait within OpenSSL, where nothing can end that.
+void never_block(int socket) { fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK); }
+
+}  // namespace
 
 /// One call into the library. The library blocks, but lets its caller do the waiting. That hook has no argument to say
 /// for whom, and no exception may pass through it.
@@ -28,6 +35,7 @@ class Session::Call {
   static int wait(my_socket socket, my_bool is_read, int /*timeout*/) {
     Call* call = current;
     if (!call || call->failure_) return 0;
+    if (!call->session_.is_connected_) never_block(socket);
     try {
       do {
         if (call->receiver_) call->receiver_->pause();
@@ -66,6 +74,7 @@ Session::Session(std::string source, Address address, CancelToken& cancel, std::
     call.rethrow();
     throw refused(library_.mysql_error(handle_.get()));
   }
+  never_block(socket());
   // An option file can set these too.
   my_bool verifies = 0;
   const char* authority = nullptr;
@@ -99,10 +108,12 @@ void Session::set_options() {
   };
   constexpr my_bool kYes = 1;
   constexpr unsigned kNo = 0;
+  constexpr unsigned kOneSecond = 1;
   constexpr unsigned kLargestPacket = 1U << 30U;
   constexpr size_t kLargestReply = kLargestPacket;
   library_.mysql_optionsv(handle_.get(), MARIADB_OPT_IO_WAIT, &Call::wait);
-  set(MYSQL_READ_DEFAULT_GROUP, "weft");  // and [client]
+  set(MYSQL_OPT_CONNECT_TIMEOUT, &kOneSecond);  // after which a handshake that blocks comes to that hook too
+  set(MYSQL_READ_DEFAULT_GROUP, "weft");        // and [client]
   set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
   set(MYSQL_OPT_LOCAL_INFILE, &kNo);
   set(MYSQL_OPT_MAX_ALLOWED_PACKET, &kLargestReply);
@@ -118,7 +129,8 @@ void Session::set_options() {
 }
 
 /// No answer may depend on the server's defaults. It waits a day for a slow reader, and sorts by 1,024 characters.
-/// MariaDB would reuse a subquery's result for an outer text that only its collation calls equal.
+/// MariaDB would reuse a subquery's result for an outer text that only its collation calls equal. MySQL fails to sort a
+/// JSON value that is long for its buffer, which it takes only as needed, and would give up an index for many keys.
 void Session::set_up(CancelToken& cancel) {
   id_ = library_.mysql_thread_id(handle_.get());
   abilities_.is_mariadb = library_.mariadb_connection(handle_.get()) != 0;
@@ -130,7 +142,8 @@ void Session::set_up(CancelToken& cancel) {
       "sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, max_sort_length = 4096{}; "
       "SET SESSION TRANSACTION READ ONLY; SELECT @@max_allowed_packet",
       abilities_.exact_collation.empty() ? "utf8mb4_bin" : abilities_.exact_collation,
-      abilities_.is_mariadb ? ", optimizer_switch = 'subquery_cache=off'" : "");
+      abilities_.is_mariadb ? ", optimizer_switch = 'subquery_cache=off'"
+                            : ", sort_buffer_size = 268435456, range_optimizer_max_mem_size = 0");
   abilities_.most_packet_bytes = std::stoul(query(sql, cancel).at(0).at(0).at(0));
 }
 
@@ -182,7 +195,8 @@ std::vector<TextRows> Session::query(const std::string& sql, CancelToken& cancel
     }
   }
   call.rethrow();
-  if (status >= 0) throw connection_failure(sql);
+  // A result that breaks off within its description gives the same status as the end of all results.
+  if (status >= 0 || library_.mysql_errno(handle) != 0) throw connection_failure(sql);
   is_running_ = false;
   return results;
 }

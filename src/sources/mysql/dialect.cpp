@@ -47,6 +47,8 @@ MysqlDialect::MysqlDialect(Abilities abilities)
     : Dialect({.composes = !abilities.exact_collation.empty(),
                .sorts_by_prefix = true,
                .not_distinct = "({} <=> {}) = 1",  // as a key, it would let NULLs past an `=` beside it
+               // MySQL 8.4 can look a bare column up in an index of its own making, and forget the subquery's WHERE.
+               .sought = abilities.is_mariadb ? "{}" : "coalesce({})",
                .most_bytes = abilities.most_packet_bytes / 3}),
       abilities_(std::move(abilities)) {}
 
@@ -70,7 +72,7 @@ Sql MysqlDialect::literal(const Column& values, size_t row, bool is_compared) co
 /// A bare NULL would make a sum a float, and a column of texts binary.
 Sql MysqlDialect::null(const Type& type) const {
   if (type.is_integer()) return "CAST(NULL AS SIGNED)";
-  if (type == Text) return "CAST(NULL AS CHAR)";
+  if (type == Text) return "nullif('', '')";  // unlike a cast, it yields to a column's collation
   return is_plain_decimal(type) ? as_decimal("NULL", type) : "NULL";
 }
 

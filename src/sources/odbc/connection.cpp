@@ -1,18 +1,9 @@
 #include "sources/odbc/connection.hpp"
 
-#include <future>
-#include <thread>
+#include "base/detached.hpp"
 
 namespace weft::odbc {
 namespace {
-
-template <class Work>
-auto start_detached(Work work) {
-  std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
-  auto result = task.get_future();
-  std::thread(std::move(task)).detach();
-  return result;
-}
 
 /// A driver may quote what it could not understand.
 std::string without_password(std::string message, std::string_view connection_string) {
@@ -28,8 +19,8 @@ std::string without_password(std::string message, std::string_view connection_st
 
 template <class Work>
 auto Session::call(CancelToken& cancel, Work work) {
-  auto result = start_detached(
-      [driver = driver_, work = std::move(work)]() mutable { return work(*std::exchange(driver, nullptr)); });
+  auto result =
+      detached([driver = driver_, work = std::move(work)]() mutable { return work(*std::exchange(driver, nullptr)); });
   wait_for([&](auto longest) { return result.wait_for(longest) == std::future_status::ready; }, cancel);
   try {
     return result.get();
@@ -49,7 +40,7 @@ Session::Session(std::string source, std::string connection_string, CancelToken&
 /// Whichever thread has the driver last closes it.
 Session::~Session() {
   try {
-    start_detached([driver = std::move(driver_)]() mutable {
+    detached([driver = std::move(driver_)]() mutable {
       std::exchange(driver, nullptr)->cancel();
     }).wait_for(kCancelTime);
   } catch (const std::system_error&) {

@@ -4,18 +4,19 @@
 
 #include <algorithm>
 #include <array>
-#include <semaphore>
-#include <thread>
 
+#include "base/detached.hpp"
 #include "types/scalar_text.hpp"
 
 namespace weft::postgres {
 namespace {
 
-/// The text of constants and of `::text` columns must not depend on the server's defaults.
+// The text of constants and of `::text` columns must not depend on the server's defaults. A pooler hands a session from
+// client to client, and keeps only the first three settings apart. So the others last for a transaction.
 constexpr const char* kSessionSettings =
-    "SET default_transaction_read_only = on; SET standard_conforming_strings = on; SET timezone = 'UTC'; "
-    "SET datestyle = 'ISO, MDY'; SET intervalstyle = 'postgres'; SET extra_float_digits = 3";
+    "SET standard_conforming_strings = on; SET timezone = 'UTC'; SET datestyle = 'ISO, MDY'";
+constexpr std::string_view kRequestSettings =
+    "SET TRANSACTION READ ONLY; SET LOCAL intervalstyle = 'postgres'; SET LOCAL extra_float_digits = 3; ";
 
 }  // namespace
 
@@ -45,15 +46,12 @@ Session::~Session() {
   PGcancel* request = is_running_ ? pq_.PQgetCancel(handle_.get()) : nullptr;
   if (!request) return;
   // PQcancel has no time limit, so its thread is left behind if the server has stalled.
-  const auto done = std::make_shared<std::binary_semaphore>(0);
   try {
-    std::thread([request, done, &pq = pq_] {
+    detached([request, &pq = pq_] {
       std::array<char, 256> ignored{};
       pq.PQcancel(request, ignored.data(), ignored.size());
       pq.PQfreeCancel(request);
-      done->release();
-    }).detach();
-    std::ignore = done->try_acquire_for(kCancelTime);
+    }).wait_for(kCancelTime);
   } catch (const std::system_error&) {
     pq_.PQfreeCancel(request);
   }
@@ -141,20 +139,27 @@ TextRows Session::query(const std::string& sql, const std::vector<std::string>& 
 }
 
 std::vector<Session::ResultField> Session::describe(const std::string& sql, CancelToken& cancel) {
-  send(pq_.PQsendPrepare(handle_.get(), "", sql.c_str(), 0, nullptr), cancel);
-  finish(sql, cancel);
+  query("BEGIN", {}, cancel);  // so that a pooler gives both steps to one session
+  try {
+    send(pq_.PQsendPrepare(handle_.get(), "", sql.c_str(), 0, nullptr), cancel);
+    finish(sql, cancel);
+  } catch (const Error&) {
+    retire();
+    throw;
+  }
   send(pq_.PQsendDescribePrepared(handle_.get(), ""), cancel);
   const Result result = next_result(sql, cancel);
   std::vector<ResultField> fields;
   for (int i = 0; i < pq_.PQnfields(result.get()); ++i)
     fields.push_back({pq_.PQfname(result.get(), i), pq_.PQftype(result.get(), i), pq_.PQfmod(result.get(), i)});
   finish(sql, cancel);
+  query("ROLLBACK", {}, cancel);
   return fields;
 }
 
 void Session::copy(std::string_view preamble, const std::string& select, CancelToken& cancel,
                    FunctionRef<void(std::string_view)> take) {
-  const std::string script = fmt::format("{}COPY ({}) TO STDOUT (FORMAT binary)", preamble, select);
+  const std::string script = fmt::format("{}{}COPY ({}) TO STDOUT (FORMAT binary)", kRequestSettings, preamble, select);
   send(pq_.PQsendQuery(handle_.get(), script.c_str()), cancel);
   while (pq_.PQresultStatus(next_result(select, cancel).get()) == PGRES_COMMAND_OK) continue;
   for (int size = 0; size != -1;) {

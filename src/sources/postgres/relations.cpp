@@ -19,7 +19,8 @@ constexpr std::string_view kIsReadable = "c.relkind IN ('r', 'p', 'v', 'm', 'f')
 /// column is listed as `id/columns`.
 constexpr std::string_view kColumns = R"(
   SELECT c.number, c.oid, c.nspname, c.relname, c.is_visible, c.reltuples, c.relpages, c.pages, c.relkind, c.relhassubclass,
-         a.attname, {type}, a.attnotnull, i.in_primary_key, i.leads, i.unique_indexes, s.*
+         pg_catalog.has_table_privilege(c.oid, 'SELECT'), a.attname, {type}, {not_null},
+         i.in_primary_key, i.leads, i.unique_indexes, s.*
   FROM (SELECT w.number, c.oid, n.nspname, c.relname, c.reltuples, c.relpages, c.relkind, c.relhassubclass,
                pg_catalog.pg_table_is_visible(c.oid) AS is_visible,
                w.schema <> '' OR pg_catalog.pg_table_is_visible(c.oid) =
@@ -39,6 +40,9 @@ constexpr std::string_view kColumns = R"(
   LEFT JOIN LATERAL (
     {statistics}) s ON true
   WHERE c.is_meant ORDER BY c.number, c.oid, a.attnum)";
+/// From version 18 on, the rows that were there before may not have been checked.
+constexpr std::string_view kIsValidNotNull = R"(a.attnotnull AND NOT EXISTS (
+  SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum))";
 /// A domain counts as its base type.
 constexpr std::string_view kBaseType = R"(
   CASE WHEN t.typcategory = 'A' THEN t.typelem ELSE t.oid END, coalesce(d.modifier, a.atttypmod),
@@ -63,7 +67,7 @@ constexpr std::string_view kStatistics = R"(
   FROM pg_catalog.pg_stats WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname
   ORDER BY inherited DESC LIMIT 1)";
 
-constexpr size_t kRelationFields = 10;
+constexpr size_t kRelationFields = 11;
 
 Attribute attribute_of(std::span<const std::string> row) {
   return {{row[0], std::stoll(row[1]), std::stoll(row[2]), std::stoll(row[3]), row[4], row[5] != "f"},
@@ -84,7 +88,8 @@ Relation relation_of(const TextRow& row) {
           std::stod(row[6]),
           number_in(row[7]).value_or(0),
           row[8][0],
-          row[9] == "t"};
+          row[9] == "t",
+          row[10] == "t"};
 }
 
 /// How much is asked about columns. The least will do if each `is_built_in`.
@@ -102,6 +107,7 @@ std::vector<Relation> ask_catalog(Session& session, std::span<const TablePath> p
   const auto ask = [&](std::string_view size, std::string_view statistics) {
     return session.query(
         fmt::format(kColumns, fmt::arg("test", test), fmt::arg("is_readable", kIsReadable), fmt::arg("size", size),
+                    fmt::arg("not_null", session.version() >= 180'000 ? kIsValidNotNull : "a.attnotnull"),
                     fmt::arg("statistics", statistics), fmt::arg("type", is_brief ? kOwnType : kBaseType),
                     fmt::arg("type_joins", is_brief ? "" : kBaseTypeJoins)),
         {array_text(schemas), array_text(names)}, cancel);

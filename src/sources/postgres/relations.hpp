@@ -44,6 +44,7 @@ struct Relation {
   double counted_rows, counted_pages, pages;
   char kind;
   bool has_children;
+  bool shows_addresses;  // which the right to only some columns does not
   std::vector<Attribute> attributes;
 
   /// Whether it is still the same table, with the same columns, and has not been analyzed since.

@@ -39,7 +39,7 @@ class StoredTable final : public PostgresTable {
   StoredTable(Source& source, Relation relation, const IrregularArrays& irregular)
       : PostgresTable(source, relation.name, quote(relation.schema, '"') + '.' + quote(relation.name, '"')),
         relation_(std::move(relation)) {
-    if (relation_.is_stored()) pages_ = static_cast<uint64_t>(relation_.pages);
+    if (relation_.is_stored() && relation_.shows_addresses) pages_ = static_cast<uint64_t>(relation_.pages);
     const bool is_enforced = relation_.enforces_constraints();
     std::map<std::string, std::vector<size_t>> indexes;
     for (const Attribute& attribute : relation_.attributes) {
@@ -89,6 +89,10 @@ const Relation* relation_for(TablePath path, size_t number, const std::vector<Re
 
 std::vector<TablePtr> load_tables(Source& source, Session& session, std::span<const TablePath> paths,
                                   KnownTables* known, const IrregularArrays& irregular, CancelToken& cancel) {
+  if (known && session.version() < 120'000) {
+    throw error(ErrorKind::Unsupported, "source \"{}\" is older than PostgreSQL 12", source.name())
+        .hint("query('source', 'SELECT ...') can still read it");
+  }
   std::vector<TablePtr> tables(paths.size());
   std::vector<TablePath> wanted(paths.begin(), paths.end());
   // Only the first look-up can use the catalog's index.

@@ -87,7 +87,7 @@ class ProvidedSource final : public NearbySource {
       });
     };
     // The program's code may expect more of a stack than a client library does.
-    return std::make_unique<ThreadedSource>(context, produce, Stack::ForQueries);
+    return std::make_unique<ThreadedSource>(context, produce, Stack::ForData);
   }
 
  private:

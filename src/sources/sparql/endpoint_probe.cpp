@@ -15,9 +15,11 @@ double number_in(const std::string& term) {
   return Term(term).approximate();
 }
 
-/// Selects `?n`, `?least` and `?most`: the number and the range of the IRIs among the variable's values.
+/// Selects `?n`, `?least` and `?most`: the number and the range of the IRIs among the variable's values. A store that
+/// sorts by the rules of a language, as QLever does, puts `_` before the digits. Its range proves no prefix.
 std::string iri_range(const std::string& variable) {
-  return fmt::format("(COUNT(*) AS ?n) (MIN(STR({0})) AS ?least) (MAX(STR({0})) AS ?most)", variable);
+  return fmt::format(R"((COUNT(*) AS ?n) (MIN(IF("0" < "_", STR({0}), "")) AS ?least) (MAX(STR({0})) AS ?most))",
+                     variable);
 }
 
 /// From the values of those three, and the number of all values.

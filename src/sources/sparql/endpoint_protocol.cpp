@@ -58,7 +58,15 @@ class Endpoint::ReplyReader final : private rdf::SolutionSink {
       is_xml_ = !is_json;
       reader_ = is_json ? rdf::read_json_solutions(*this) : rdf::read_xml_solutions(*this);
     }
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), kKeptBytes));
+    tail_ += bytes;
     reader_->feed(bytes);
+  }
+
+  /// Blazegraph and Fuseki append their complaint to the rows that they have sent.
+  bool was_broken_off() const {
+    return std::ranges::any_of(std::array{"SPARQL-QUERY: queryStr=", "Query cancelled due to timeout"},
+                               [&](const char* words) { return tail_.find(words) != std::string::npos; });
   }
 
   void finish() {
@@ -67,6 +75,8 @@ class Endpoint::ReplyReader final : private rdf::SolutionSink {
   }
 
  private:
+  static constexpr size_t kKeptBytes = 256;
+
   void bind(std::string_view variable, std::string term) override {
     const auto found = std::ranges::find(variables_, variable);
     if (found != variables_.end())
@@ -93,6 +103,7 @@ class Endpoint::ReplyReader final : private rdf::SolutionSink {
   std::string scope_ = rdf::new_blank_scope();
   std::vector<std::string> terms_;
   std::unique_ptr<rdf::SolutionReader> reader_;
+  std::string tail_;  // the last bytes, and a few before them
   size_t rows_ = 0;
   bool is_xml_ = false;
 };
@@ -118,6 +129,8 @@ Endpoint::Outcome Endpoint::ask(const SelectQuery& query, const Errand& errand, 
     const HttpReply reply = fetch(request_for(address().url, query, prefers_json), errand, on_body, on_end);
     return {reply, reader.rows()};
   } catch (const Error& fault) {
+    if (fault.kind() == ErrorKind::BadData && reader.was_broken_off())
+      throw client().failure(ErrorKind::Source, "it broke off its answer, most likely because its time ran out");
     // XML cannot hold control characters, and a server may write them all the same.
     if (fault.kind() != ErrorKind::BadData || !reader.is_xml() || prefers_json) throw;
     prefers_json_ = true;

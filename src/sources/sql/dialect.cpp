@@ -3,13 +3,6 @@
 #include "vector/value_text.hpp"
 
 namespace weft {
-namespace {
-
-std::string applied(std::string pattern, const std::string& column) {
-  return pattern.replace(pattern.find("{}"), 2, column);
-}
-
-}  // namespace
 
 std::string Dialect::sort_key(const std::string& value, SortOrder order, bool can_be_null) const {
   const std::string_view nulls = order.nulls_first ? " NULLS FIRST" : " NULLS LAST";
@@ -42,9 +35,9 @@ Sql Dialect::key_test_by_column(std::span<const std::string> columns, std::span<
 
 Sql Dialect::spell(const SqlTerm& term, Use use) const {
   const RemoteColumn* stored = term.stored();
-  if (use == Use::Result) return stored ? applied(stored->selected, term.sql) : selected(term.sql, term.type);
+  if (use == Use::Result) return stored ? replaced(stored->selected, "{}", term.sql) : selected(term.sql, term.type);
   if (stored && stored->value.empty()) return std::nullopt;
-  const std::string value = stored ? applied(stored->value, term.sql) : term.sql;
+  const std::string value = stored ? replaced(stored->value, "{}", term.sql) : term.sql;
   const Agreement given = stored ? stored->exact : agreement(term.type);
   if (use <= Use::Value || given >= (use == Use::Order ? Agreement::Order : Agreement::Equality)) return value;
   return collated(value, term.type, use);

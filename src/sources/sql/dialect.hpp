@@ -29,11 +29,13 @@ class Dialect {
     /// Ends a subquery, so that nothing outside it is computed for rows that it drops. Without one, nothing that can
     /// fail is sent.
     std::string_view fence;
-    std::string_view column_fence;  // a pattern for each column of the subquery, which does the same
-    size_t most_terms = 3000;       // of all expressions together
-    size_t most_levels = 20;        // of brackets within one expression
+    std::string_view column_fence;   // a pattern for each column of the subquery, which does the same
+    std::string_view sought = "{}";  // a pattern for the values of the subquery after an IN
+    size_t most_terms = 3000;        // of all expressions together
+    size_t most_levels = 20;         // of brackets within one expression
     size_t most_subquery_levels = 20;
     size_t most_tables = 40;              // in one FROM
+    size_t most_columns = 1600;           // of a SELECT, with those that it only sorts by
     size_t most_bytes = 0;                // of the constants in a request, and again of its keys
     uint64_t most_rows = RowRange::kAll;  // that an offset and a limit can count
 

@@ -73,7 +73,10 @@ class Translator {
       inputs.push_back(std::move(*input));
     }
     Written select = add(plan, std::move(inputs), needed);
-    if (select && (select->levels > features_.most_subquery_levels || select->tables > features_.most_tables))
+    // A table's own columns always fit. A sort key may be written twice.
+    const size_t columns = is_filtered_table(plan) || !select ? 0 : needed.size() + (2 * select->order.size());
+    if (select && (select->levels > features_.most_subquery_levels || select->tables > features_.most_tables ||
+                   columns > features_.most_columns))
       select = expressions_.refuse("the request would be too large for the source");
     if (!select) return give_up(plan);
     select->not_null = plan.props.not_null;
@@ -324,7 +327,8 @@ class Translator {
         return expressions_.refuse("only a plain IN is sent");
       const auto sides = expressions_.sides_of(equality, left.terms);
       if (!sides) return std::nullopt;
-      test = fmt::format("({} IN ({}))", sides->first, writer_.text(right, {&sides->second, 1}));
+      const std::string sought = fmt::format(fmt::runtime(features_.sought), sides->second);
+      test = fmt::format("({} IN ({}))", sides->first, writer_.text(right, {&sought, 1}));
     }
     if (join.type != JoinType::Mark) {
       left.where.push_back(std::move(test));

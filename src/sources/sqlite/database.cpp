@@ -1,5 +1,7 @@
 #include "sources/sqlite/database.hpp"
 
+#include <filesystem>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -21,6 +23,17 @@ Database::Database(std::string source, std::string path, CancelToken& cancel)
     return attempts < 500 && !static_cast<CancelToken*>(token)->cancelled() ? sqlite3_sleep(10) : 0;
   };
   sqlite3_busy_handler(handle, wait, &cancel);
+
+  // SQLite notices a page that is missing, but reads zeros for the rest of one that is cut off.
+  constexpr uintmax_t kUsualPage = 4096;
+  std::error_code is_unknown;
+  const uintmax_t size = std::filesystem::file_size(path_, is_unknown);
+  if (is_unknown || size % kUsualPage == 0) return;
+  const std::string is_cut = fmt::format(
+      "SELECT 1 FROM pragma_page_size, pragma_page_count WHERE {0} % page_size > 0 AND {0} < page_size * page_count",
+      size);
+  if (!query(is_cut).empty())
+    throw error(ErrorKind::BadData, "source \"{}\" ({}) is cut off within a page", source_, printable(path_));
 }
 
 Database::Prepared Database::prepare(const std::string& sql, const char** rest) const {

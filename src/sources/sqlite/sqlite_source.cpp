@@ -48,7 +48,7 @@ class SqliteSource final : public SqlSource {
     const auto produce = [this, &request, context](const ThreadedSource::Deliver& deliver) {
       read_rows(static_cast<const SqlRequest&>(request), context, deliver);
     };
-    return std::make_unique<ThreadedSource>(context, produce, Stack::ForQueries);
+    return std::make_unique<ThreadedSource>(context, produce, Stack::ForData);
   }
 
  private:

@@ -141,7 +141,7 @@ void Snapshot::list(std::span<const Namespace* const> schemas) {
         failures[i] = std::current_exception();
       }
     };
-    unlisted[i]->source&& unlisted.size() > 1 ? (void)threads.emplace_back(Stack::ForQueries, ask) : ask();
+    unlisted[i]->source&& unlisted.size() > 1 ? (void)threads.emplace_back(Stack::ForData, ask) : ask();
   }
   threads.clear();
   for (size_t i = 0; i < unlisted.size(); ++i) {

@@ -118,7 +118,7 @@ std::unique_ptr<RowSource> SystemSource::open(const Request& request, const Read
     for (size_t first = 0; first < rows.size; first += most)
       deliver([some = rows.slice(first, std::min(most, rows.size - first))] { return some; });
   };
-  return std::make_unique<ThreadedSource>(context, produce, Stack::ForQueries);
+  return std::make_unique<ThreadedSource>(context, produce, Stack::ForData);
 }
 
 }  // namespace weft::system

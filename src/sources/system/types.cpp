@@ -125,7 +125,7 @@ std::optional<std::string> format_type(int64_t oid, std::optional<int64_t> modif
   const SystemType* type = find_system_type(oid);
   if (!type) return oid == 0 ? std::optional("-") : std::nullopt;
   std::string name = sql_name_of(*type);
-  const int64_t size = modifier.value_or(-1) - kLengthBytes;
+  const int64_t size = std::max<int64_t>(modifier.value_or(-1), -1) - kLengthBytes;
   if (type->name == "numeric" && size >= 0)
     name += fmt::format("({},{})", size / kPrecisionUnit, size % kPrecisionUnit);
   if (name.starts_with("character") && size >= 0) name += fmt::format("({})", size);

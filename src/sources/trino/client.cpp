@@ -45,7 +45,7 @@ std::optional<Failure> Client::attempt(const std::string& sql, std::span<const s
   properties.insert(properties.end(), address_.session.begin(), address_.session.end());
   for (const HttpField& header : {HttpField{"X-Trino-Source", "weft"},
                                   {"X-Trino-Time-Zone", "UTC"},
-                                  {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME"},
+                                  {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME,NUMBER"},
                                   {"X-Trino-Catalog", address_.catalog},
                                   {"X-Trino-Schema", address_.schema},
                                   {"X-Trino-Session", join(properties, ",")}}) {

@@ -2,6 +2,7 @@
 
 #include "sources/trino/cluster.hpp"
 
+#include <charconv>
 #include <map>
 #include <set>
 
@@ -15,8 +16,10 @@ namespace {
 constexpr std::string_view kName = "cluster";
 
 /// Trino has no statistics of a pass-through query. So it keeps Weft's order of joins, and shares out every one.
-constexpr auto kSession = std::to_array<std::string_view>(
-    {"join_reordering_strategy=NONE", "join_distribution_type=PARTITIONED", "enable_large_dynamic_filters=true"});
+constexpr auto kSession =
+    std::to_array<std::string_view>({"join_reordering_strategy=NONE", "join_distribution_type=PARTITIONED"});
+/// From this version on Trino always has large dynamic filters, and refuses the property that asks for them.
+constexpr int64_t kAlwaysHasLargeFilters = 480;
 /// Weft has already given each database all that it computes exactly. It gets only a join's keys besides.
 constexpr auto kCatalogSession = std::to_array<std::string_view>(
     {"join_pushdown_enabled=false", "aggregation_pushdown_enabled=false", "topn_pushdown_enabled=false",
@@ -74,6 +77,7 @@ class TrinoCluster final : public Cluster {
 
   std::unique_ptr<RowSource> open(const Request& request, const ReadContext& context) override {
     std::vector<std::string> session(kSession.begin(), kSession.end());
+    if (version_ < kAlwaysHasLargeFilters) session.emplace_back("enable_large_dynamic_filters=true");
     for (const std::string& catalog : catalogs_used_) {
       for (const std::string_view property : kCatalogSession)
         session.push_back(fmt::format("{}.{}", catalog, property));
@@ -86,8 +90,11 @@ class TrinoCluster final : public Cluster {
  private:
   bool has_catalog(const std::string& name, Connector connector, CancelToken& cancel) {
     if (catalogs_.empty()) {
-      const std::string sql = "SELECT catalog_name, connector_name FROM system.metadata.catalogs";
-      for (const TextRow& row : coordinator_.client().query(sql, {cancel})) catalogs_[row.at(0)] = row.at(1);
+      const std::string sql = "SELECT catalog_name, connector_name, version() FROM system.metadata.catalogs";
+      for (const TextRow& row : coordinator_.client().query(sql, {cancel})) {
+        catalogs_[row.at(0)] = row.at(1);
+        std::from_chars(row.at(2).data(), row[2].data() + row[2].size(), version_);
+      }
     }
     const auto found = catalogs_.find(name);
     return found != catalogs_.end() && is_named(connector, found->second);
@@ -138,6 +145,7 @@ class TrinoCluster final : public Cluster {
   Coordinator coordinator_;
   std::map<std::string, std::string> catalogs_;  // with their connectors
   std::set<std::string> catalogs_used_;          // by this statement
+  int64_t version_ = kAlwaysHasLargeFilters;
   std::atomic<bool> has_failed_ = false;
 };
 

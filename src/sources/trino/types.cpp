@@ -21,6 +21,7 @@ constexpr auto kCounterparts = std::to_array<Counterpart>({
     {"integer", Integer},
     {"bigint", BigInt},
     {"decimal", Decimal},
+    {"number", Numeric, Agreement::None, ""},
     {"real", Real, Agreement::None},
     {"double", Double, Agreement::None},
     {"varchar", Text},

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "io/plain_text.hpp"
 #include "types/iri.hpp"
 
 namespace weft {
@@ -38,16 +38,18 @@ std::string parameter_of(std::string_view header, std::string_view name) {
 }
 
 void convert(std::string_view text, const std::string& charset, Array<char>& out) {
-  iconv_t opened = ::iconv_open("UTF-8", charset.c_str());
-  if (reinterpret_cast<intptr_t>(opened) == -1)
-    throw error(ErrorKind::BadData, "its reply is in the unknown charset {}", abbreviate(charset));
-  const std::unique_ptr<void, decltype(&::iconv_close)> converter(opened, ::iconv_close);
+  const Converter converter = converter_from(charset);
+  if (!converter) throw error(ErrorKind::BadData, "its reply is in the unknown charset {}", abbreviate(charset));
   char* next = const_cast<char*>(text.data());  // which iconv only reads
-  for (size_t left = text.size(); left > 0;) {
+  // The last call is without input. It gives out a letter that iconv has held back in case an accent follows.
+  size_t left = text.size();
+  for (bool is_last = false; !is_last;) {
+    is_last = left == 0;
     size_t room = left + 16;
     out.resize(out.size() + room);
     char* end = out.end() - room;
-    if (::iconv(opened, &next, &left, &end, &room) == static_cast<size_t>(-1) && errno != E2BIG)
+    if (::iconv(converter.get(), is_last ? nullptr : &next, &left, &end, &room) == static_cast<size_t>(-1) &&
+        errno != E2BIG)
       throw error(ErrorKind::BadData, "byte {} of its reply is not {}", text.size() - left + 1, abbreviate(charset));
     out.resize(out.size() - room);
   }
@@ -60,8 +62,10 @@ std::optional<std::string> next_link(const HttpReply& reply) {
   for (size_t end = 0; (end = links.find('>')) != std::string_view::npos;) {
     const std::string_view before = links.substr(0, end);
     links.remove_prefix(end + 1);
-    const std::string relations = parameter_of(take_until(links, ','), "rel");
-    if (std::ranges::count(split(relations, " "), "next") > 0)
+    const std::string_view parameters = take_until(links, ',');
+    const std::string relations = parameter_of(parameters, "rel");
+    // Sentry's last page has such a link too, and says that it has no results.
+    if (std::ranges::count(split(relations, " "), "next") > 0 && parameter_of(parameters, "results") != "false")
       return resolve_iri(trim(before.substr(before.find('<') + 1)), reply.url);
   }
   return std::nullopt;

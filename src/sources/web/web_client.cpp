@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "sources/web/reply_cache.hpp"
 #include "sources/web/reply_headers.hpp"
+#include "types/scalar_text.hpp"
 
 namespace weft {
 namespace {
@@ -86,6 +87,8 @@ bool read_whole(const WebClient& client, const HttpRequest& request, const Erran
     Array<char> body;
     const auto keep = [&](const HttpReply& head, std::string_view bytes) {
       if (body.empty() && client.inspect) client.inspect(head);
+      if (int64_t promised = 0; body.empty() && parse_integer(head.header("content-length"), promised) == Fault::None)
+        client.check_length(static_cast<size_t>(promised));
       client.check_length(body.size() + bytes.size());
       body.append(bytes);
     };
@@ -179,11 +182,13 @@ Error WebClient::failure(ErrorKind kind, std::string_view message) const {
 Error WebClient::refusal(const HttpReply& reply) const {
   constexpr size_t kQuoted = 270;
   const std::string_view complaint = trim(reply.complaint);
-  const std::string status = fmt::format("it answered with status {}", reply.status);
-  if (reply.status == 401 || reply.status == 403)
-    return failure(ErrorKind::Source, status).hint("check its user and password, or its token");
-  if (complaint.empty() || complaint.starts_with('<')) return failure(ErrorKind::Source, status);
-  return failure(ErrorKind::Source, status + ": " + abbreviate(without_secrets(complaint), kQuoted));
+  std::string message = fmt::format("it answered with status {}", reply.status);
+  if (reply.status == 401) return failure(ErrorKind::Source, message).hint("check its user and password, or its token");
+  if (!complaint.empty() && !complaint.starts_with('<'))
+    message += ": " + abbreviate(without_secrets(complaint), kQuoted);
+  const Error refused = failure(ErrorKind::Source, message);
+  if (reply.status != 403) return refused;
+  return refused.hint("check its user and password, or its token; a public server may want an address in --user-agent");
 }
 
 Error WebClient::wrong_content(const HttpReply& reply, std::string_view expected) const {
