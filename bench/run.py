@@ -22,6 +22,7 @@ WORKLOADS: dict[str, tuple[Callable[[workloads.Plan], None], set[str]]] = {
     "tpcds": (workloads.tpcds_from_csv, {"duckdb"}),
     "ndjson": (workloads.nested_json, {"duckdb"}),
     "planning": (workloads.planning_time, set()),
+    "limits": (workloads.past_limits, set()),
     "attach": (workloads.attach_time, set()),
     "transfer": (workloads.transfer, set()),
     "federated": (workloads.tpch_federated, {"postgres", "trino"}),

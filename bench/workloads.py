@@ -13,6 +13,7 @@ import clients
 import cluster
 import events
 import extended
+import limits
 import operational
 import planning
 import shards
@@ -159,6 +160,10 @@ def planning_time(plan: Plan) -> None:
     planning.print_times("Planning TPC-H over CSV files", queries, runs, options=attach(files=plan.tpch.csv))
     joins = {shape: planning.join(edges) for shape, edges in planning.SHAPES.items()}
     planning.print_times(f"Planning a join of {planning.TABLES} tables in memory", joins, runs, planning.tables())
+
+
+def past_limits(plan: Plan) -> None:
+    limits.print_refusals()
 
 
 def attach_time(plan: Plan) -> None:

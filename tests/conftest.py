@@ -1,13 +1,15 @@
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from harness import mariadb, mongodb, postgres, trino_lab
+from harness import mariadb, mongodb, mysql, postgres, s3, trino_lab
 from harness.api import Apis
-from harness.paths import MONGOD, TRINO
+from harness.installing import is_sanitized
+from harness.paths import MONGOD, MYSQLD, ROOT, SEAWEEDFS, TRINO
 from harness.sparql import virtuoso as virtuoso_server
 from harness.sparql.fragments import ldf_server
 from harness.sparql.members import Members
@@ -39,6 +41,23 @@ def my_server() -> Iterator[mariadb.Database]:
 def my_database(my_server: mariadb.Database) -> mariadb.Database:
     """An empty database that compares text without regard to case, accents and trailing spaces."""
     return my_server.create(f"test_{os.urandom(6).hex()}")
+
+
+@pytest.fixture(scope="session")
+def mysql_server() -> Iterator[mariadb.Database]:
+    if not MYSQLD.exists():
+        pytest.skip("MySQL is not installed")
+    with mysql.server(default_time_zone="+05:30") as database:
+        yield database
+
+
+@pytest.fixture(scope="session")
+def running_store() -> Iterator[s3.Store]:
+    if not SEAWEEDFS.exists():
+        pytest.skip("seaweedfs is not installed")
+    with s3.server() as store:
+        store.add("plain.csv", b"n\n7\n")
+        yield store
 
 
 @pytest.fixture(scope="session")
@@ -100,6 +119,38 @@ def members(virtuoso: virtuoso_server.Virtuoso, loopback_only: None, tmp_path: P
         yield federation
 
 
+@pytest.fixture(scope="session", autouse=True)
+def findings(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
+    """Where the sanitizers write. On standard error, a finding could pass for the failure that a test expects."""
+    folder = tmp_path_factory.mktemp("findings")
+    with pytest.MonkeyPatch.context() as patch:
+        common = f"log_path={folder}/report:allocator_may_return_null=1"
+        patch.setenv("ASAN_OPTIONS", common, prepend=":")
+        patch.setenv("UBSAN_OPTIONS", f"{common}:print_stacktrace=1")
+        patch.setenv("LSAN_OPTIONS", f"suppressions={ROOT}/tests/sanitizers/leaks.txt:print_suppressions=0")
+        patch.setenv("TSAN_OPTIONS", f"{common}:suppressions={ROOT}/tests/sanitizers/races.txt:atexit_sleep_ms=0:"
+                     "report_thread_leaks=0")  # a program that is stuck ends without joining them
+        yield folder
+    report_findings(folder)
+
+
+def report_findings(folder: Path) -> None:
+    reports = ""
+    for path in folder.iterdir():
+        reports += path.read_text(errors="replace")
+        path.unlink()
+    if re.search(r"ERROR: \w+Sanitizer|WARNING: ThreadSanitizer|runtime error", reports):
+        pytest.fail(reports[:20_000], pytrace=False)
+
+
+@pytest.fixture(autouse=True)
+def without_findings(findings: Path, request: pytest.FixtureRequest) -> Iterator[None]:
+    if request.node.get_closest_marker("unsanitized") and is_sanitized():
+        pytest.skip("it needs the memory or the libraries of a plain build")
+    yield
+    report_findings(findings)
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
     """CI has every tool, so a skip there is a fault. Only test data from outside the project may be absent."""
@@ -112,3 +163,4 @@ def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "outside_data: reads files that are not part of the project")
+    config.addinivalue_line("markers", "unsanitized: cannot run under a sanitizer")

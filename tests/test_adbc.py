@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from harness import postgres
-from harness.installing import is_sanitized
+from harness.installing import cached, is_sanitized
 from harness.paths import CLIENTS_PYTHON, LIBRARY, ROOT
 from harness.process import run
 
@@ -20,8 +20,9 @@ def test_cases(cases: str, database: postgres.Database, monkeypatch: pytest.Monk
                      "INSERT INTO stock VALUES ('KETTLE-1', 4, 1.25), ('MUG-4', 9, NULL);"
                      "CREATE SCHEMA old; CREATE TABLE old.stock (sku text)")
     if is_sanitized():
-        runtime = subprocess.check_output(["g++", "-print-file-name=libasan.so"], text=True).strip()
+        name = "libasan.so" if cached("WEFT_SANITIZE") == "ON" else "libtsan.so"
+        runtime = subprocess.check_output(["g++", f"-print-file-name={name}"], text=True).strip()
         monkeypatch.setenv("LD_PRELOAD", f"{runtime} {CLIENTS_PYTHON.parents[1]}/lib/libstdc++.so.6")
-        monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+        monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0", prepend=":")  # Python has its own
     result = run(CLIENTS_PYTHON, "-EsB", "-W", "error", "-m", "unittest", cases, cwd=ROOT / "tests/clients")
     assert result.status == 0 and "Ran 0 tests" not in result.err, result.err

@@ -13,51 +13,25 @@ Every other line of a file declares what all its cases can use. A case may decla
 """
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
 
+from harness.cases import AlgebraCase, algebra_cases
 from harness.paths import WEFT
 from harness.process import run
 
 FOLDER = Path(__file__).parent / "algebra"
-MARK = re.compile(r"--(>|json|error|fails|warns|ordered)(?: (.*))?$")
 STARTS_ORDERED = re.compile(r"query \{ (τ|λ|SORT|ORDER|LIMIT|OFFSET) ")
 
 
-@dataclass
-class Case:
-    place: str
-    query: str
-    declarations: list[str]
-    expected: dict[str, list[str]] = field(default_factory=dict)
-
-
-def cases_in(path: Path) -> list[Case]:
-    cases: list[Case] = []
-    declarations: list[str] = []
-    is_in_case = False
-    for number, line in enumerate(path.read_text().splitlines()):
-        mark = MARK.match(line)
-        if not mark:
-            declarations.append(line)
-        elif not is_in_case:
-            cases.append(Case(f"{path.stem}:{number}", declarations.pop(), declarations))
-        if mark:
-            cases[-1].expected.setdefault(mark[1], []).append(mark[2] or "")
-        is_in_case = bool(mark)
-    return cases
-
-
-@pytest.mark.parametrize("case", [case for path in sorted(FOLDER.glob("*.relix")) for case in cases_in(path)],
+@pytest.mark.parametrize("case", [case for path in sorted(FOLDER.glob("*.relix")) for case in algebra_cases(path)],
                          ids=lambda case: case.place)
-def test_case(case: Case) -> None:
+def test_case(case: AlgebraCase) -> None:
     expected = case.expected
-    script = "\n".join([*case.declarations, case.query])
     for mode in [[], ["--no-optimize", "--batch-rows=2"]]:
         result = run(WEFT, "--lang=algebra", "--now=2031-05-09T07:15:00Z", *mode,
-                     "--format=ndjson" if "json" in expected else "--format=csv", stdin=script, cwd=FOLDER)
+                     "--format=ndjson" if "json" in expected else "--format=csv", stdin=case.script, cwd=FOLDER)
         assert result.status == (3 if "error" in expected else 4 if "fails" in expected else 0), case.query + result.err
         message = re.sub(r"(?m)^ .* \|.*$", "", result.err)  # the excerpt would hold any word of the query
         for words in expected.get("error", []) + expected.get("fails", []) + expected.get("warns", []):

@@ -2,7 +2,6 @@
 
 import gzip
 import random
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -114,15 +113,3 @@ def test_logs_and_family_trees_in_sql(tmp_path: Path) -> None:
         ["Åse Berg", "1900-01-02"]]
     failure = weft(f"SELECT * FROM read_gedcom('{DATA}/access.log')")
     assert failure.status == 1 and "is not GEDCOM" in failure.err
-
-
-def recipes() -> list[tuple[str, str, str]]:
-    """The language, text and result of each."""
-    page = (ROOT / "docs/cookbook.md").read_text()
-    return re.findall(r"```(relix|sql)\n(.*?)```\s+```csv\n(.*?)```", page, re.DOTALL)
-
-
-@pytest.mark.parametrize("language, query, result", recipes())
-def test_cookbook(language: str, query: str, result: str) -> None:
-    assert weft(query, "--catalog=examples/cookbook.relix", f"--lang={'sql' if language == 'sql' else 'algebra'}",
-                cwd=ROOT).checked() == result

@@ -54,7 +54,7 @@ def in_postgres(database: postgres.Database) -> Server:
     database.execute("""CREATE VIEW stream AS SELECT generate_series(1, 100000000000) AS n;
                         CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(1000); CREATE TABLE small AS SELECT 1 AS n""")
     return Server(database, "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND "
-                  "application_name = 'weft'", "query LIKE 'COPY%' AND state = 'active'",
+                  "application_name = 'weft'", "query LIKE '%COPY (%' AND state = 'active'",
                   "SELECT pg_terminate_backend({})")
 
 

@@ -1,7 +1,7 @@
 """Seeded random queries agree with PostgreSQL in every mode, over several sources with --no-pushdown, and over sharded
 tables with the whole ones.
 
-WEFT_SEEDS, WEFT_FEDERATED_SEEDS and WEFT_SHARDED_SEEDS, each as FIRST:END, run other seeds.
+WEFT_SEEDS, WEFT_FEDERATED_SEEDS, WEFT_MYSQL_SEEDS and WEFT_SHARDED_SEEDS, each as FIRST:END, run other seeds.
 WEFT_FEDERATED_HOMES=pg,lite uses fewer homes.
 """
 
@@ -20,6 +20,7 @@ from harness.generated.trial import MODES, Report, try_seed
 
 SEEDS = range(*map(int, os.environ.get("WEFT_SEEDS", "0:16").split(":")))
 FEDERATED_SEEDS = range(*map(int, os.environ.get("WEFT_FEDERATED_SEEDS", "0:16").split(":")))
+MYSQL_SEEDS = range(*map(int, os.environ.get("WEFT_MYSQL_SEEDS", "0:7").split(":")))
 SHARDED_SEEDS = range(*map(int, os.environ.get("WEFT_SHARDED_SEEDS", "0:18").split(":")))
 FEDERATED_HOMES = os.environ.get("WEFT_FEDERATED_HOMES", "pg,my,lite").split(",")
 
@@ -59,6 +60,13 @@ def federated_reports(server: postgres.Database, my_server: mariadb.Database,
 
 
 @pytest.fixture(scope="module")
+def mysql_reports(server: postgres.Database, mysql_server: mariadb.Database,
+                  request: pytest.FixtureRequest) -> Iterator[Reports]:
+    yield from run_ahead(request, partial(try_federated_seed, server, mysql_server, ["my"]), lambda total: (
+        f"{total['compared']:,} queries to MySQL itself were compared with --no-pushdown: {outcome(total)}"))
+
+
+@pytest.fixture(scope="module")
 def sharded_reports(server: postgres.Database, my_server: mariadb.Database,
                     request: pytest.FixtureRequest) -> Iterator[Reports]:
     yield from run_ahead(request, partial(try_sharded_seed, server, my_server), lambda total: (
@@ -78,6 +86,11 @@ def test_random_queries(reports: Reports, seed: int) -> None:
 @pytest.mark.parametrize("seed", FEDERATED_SEEDS)
 def test_federated_queries(federated_reports: Reports, seed: int) -> None:
     check(federated_reports[seed].result())
+
+
+@pytest.mark.parametrize("seed", MYSQL_SEEDS)
+def test_queries_to_mysql(mysql_reports: Reports, seed: int) -> None:
+    check(mysql_reports[seed].result())
 
 
 @pytest.mark.parametrize("seed", SHARDED_SEEDS)

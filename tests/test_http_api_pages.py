@@ -151,3 +151,41 @@ def test_faults_by_address(apis: Apis, reply: Reply, complaint: str) -> None:
     front.fault = lambda request: reply if "from" in request.parameters else None
     message = apis.failure(f"SELECT * FROM read_json('{front.url}/items?key=seahorse-key')", "--max-reply=2kB")
     assert f'source "{front.url}/items", page 2' in message and complaint in message and "seahorse" not in message
+
+
+def test_next_page_as_an_object(apis: Apis) -> None:
+    def serve(request: Request) -> Reply:
+        page = json.loads(with_cursor(request).body)
+        return as_json({**page, "url": {"href": page.get("url")}})
+
+    front = apis.add(serve, BY_ADDRESS)
+    assert apis.rows(IDS) == ALL
+    front.service = constant({"rows": ITEMS, "url": {"page": 2}})
+    assert "is no address" in apis.failure(IDS)
+
+
+@pytest.mark.parametrize("by_url", [False, True])
+def test_link_that_every_page_has(apis: Apis, by_url: bool) -> None:
+    def serve(request: Request, says_so: bool = True) -> Reply:
+        start = int(request.parameters.get("from", 0))
+        sign = f'; results="{json.dumps(start + 10 < len(ITEMS))}"' * says_so
+        return as_json(ITEMS[start:start + 10], link=f'<?from={start + 10}>; rel="next"{sign}')
+
+    front = apis.add(serve)
+    query = f"SELECT id FROM read_json('{front.url}')" if by_url else IDS
+    assert apis.rows(query) == ALL
+    front.service = lambda request: serve(request, False)
+    assert "1000 empty pages" in apis.failure(query.replace("id", "count(id)", 1))
+
+
+def test_rate_limit_with_status_403(apis: Apis) -> None:
+    front = apis.add(linked)
+    front.fault = lambda request: refusal(403, retry_after="0") if len(front.requests) == 2 else None
+    assert apis.rows(IDS) == ALL
+    front.fault = lambda request: refusal(403, "name your program")
+    assert "status 403: name your program" in apis.failure(IDS)
+
+
+def test_last_letter_of_a_charset_with_accents(apis: Apis) -> None:
+    front = apis.serve(lambda request: Reply(b"name\nHoa", headers={"content-type": "text/csv; charset=windows-1258"}))
+    assert apis.rows(f"SELECT name FROM read_csv('{front.url}')") == ["Hoa"]

@@ -206,3 +206,11 @@ def test_damage_that_the_query_does_not_use_is_found(tmp_path: Path, table: str,
     result = query(tmp_path, content, f"SELECT count(v) FROM {table}")
     assert (result.status, result.out) == (1, "")
     assert "line 1101: invalid JSON" in result.err
+
+
+def test_functions_on_json_take_objects_and_arrays(tmp_path: Path) -> None:
+    (tmp_path / "a.json").write_text('{"rates": {"USD": 1.08, "NOK": 11}, "days": [3, 4]}')
+    query = """SELECT e.key, e.value, rates['USD'], json_array_length(days), jsonb_typeof(rates)
+               FROM 'a.json', json_each_text(rates) e"""
+    assert weft(query, cwd=tmp_path).rows() == [["USD", "1.08", "1.08", "2", "object"],
+                                                ["NOK", "11", "1.08", "2", "object"]]

@@ -1,6 +1,7 @@
 """A folder includes only folders on lower rows of the table in docs/architecture.md."""
 
 import re
+from collections import defaultdict
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -27,10 +28,20 @@ def includes_of(path: Path) -> list[str]:
     return re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
 
 
+def folder_edges() -> set[tuple[str, str]]:
+    return {(str(path.parent.relative_to(SOURCE)), str(Path(include).parent))
+            for path in SOURCE.rglob("*.?pp") for include in includes_of(path)}
+
+
+def test_stages_meet_only_through_plans_and_the_source_interface() -> None:
+    apart = {"frontend*": ["optimizer", "planner", "exec"], "sources*": ["optimizer", "planner", "exec"],
+             "exec": ["formats*"]}
+    assert [(own, other) for own, other in folder_edges() for folders, others in apart.items()
+            if fnmatch(own, folders) and any(fnmatch(other, each) for each in others)] == []
+
+
 def test_includes_point_downward() -> None:
-    table = layer_table()
-    edges = {(str(path.parent.relative_to(SOURCE)), str(Path(include).parent))
-             for path in SOURCE.rglob("*.?pp") for include in includes_of(path)}
+    table, edges = layer_table(), folder_edges()
     assert ("exec", "planner") in edges
     assert [(own, other) for own, other in sorted(edges)
             if other not in (own, "weft") and row_of(other, table) <= row_of(own, table)] == []
@@ -39,3 +50,14 @@ def test_includes_point_downward() -> None:
 def test_public_headers_stand_alone() -> None:
     included = {include for path in (ROOT / "include").rglob("*.hpp") for include in includes_of(path)}
     assert included and all(include.startswith("weft/") for include in included)
+
+
+def test_no_two_types_share_a_name() -> None:
+    """The linker would take the functions of one for the other's, without a word."""
+    files = defaultdict(set)
+    for path in (ROOT / "src").rglob("*.[ch]pp"):
+        text = re.sub(r"(?ms)^namespace \{$.*?^\}  // namespace$", "", path.read_text())
+        for namespace, body in re.findall(r"(?ms)^namespace ([\w:]+) \{$(.*?)^\}  // namespace \1$", text):
+            for name in re.findall(r"(?m)^(?:struct|class|enum class) (\w+)(?: final)?(?: : .*)? \{", body):
+                files[f"{namespace}::{name}"].add(path.name)
+    assert "weft::Plan" in files and {name: paths for name, paths in files.items() if len(paths) > 1} == {}

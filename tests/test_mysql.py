@@ -1,5 +1,7 @@
 """MySQL and MariaDB as a source: types, names and addresses."""
 
+import os
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -8,6 +10,7 @@ import pytest
 from harness.mariadb import Database
 from harness.postgres import PASSWORD, free_port
 from harness.process import attach, weft
+from harness.proxy import proxy
 
 # A declaration, a value in MariaDB's spelling, the type in Weft, and the value in its JSON.
 TYPES: list[tuple[str, str, str, Any]] = [
@@ -45,27 +48,34 @@ TYPES: list[tuple[str, str, str, Any]] = [
 ]
 
 
-def test_every_type(my_database: Database) -> None:
-    columns = ", ".join(f"c{i} {declared} NULL" for i, (declared, *_) in enumerate(TYPES))
-    values = ", ".join(value for _, value, *_ in TYPES)
-    my_database.execute(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values}); INSERT INTO t VALUES ()")
-    my = attach(my=my_database.url)
-    assert [row[1] for row in weft("DESCRIBE my.t", *my).rows()] == [name for _, _, name, _ in TYPES]
-    full, empty = weft("SELECT * FROM my.t", *my, "--format=json").json()
-    assert list(full.values()) == [value for *_, value in TYPES] and set(empty.values()) == {None}
+@pytest.fixture(params=["my_server", "mysql_server"])
+def either(request: pytest.FixtureRequest) -> Database:
+    """An empty database of MariaDB, and one of MySQL."""
+    return request.getfixturevalue(request.param).create(f"test_{os.urandom(6).hex()}")
 
-    comparable = [f"c{i}" for i, (_, _, name, _) in enumerate(TYPES) if name != "json"]
+
+def test_every_type(either: Database) -> None:
+    types = [each for each in TYPES if either.is_mariadb or each[0] not in ("uuid", "inet6")]
+    columns = ", ".join(f"c{i} {declared} NULL" for i, (declared, *_) in enumerate(types))
+    values = ", ".join(value for _, value, *_ in types)
+    either.execute(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values}); INSERT INTO t VALUES ()")
+    my = attach(my=either.url)
+    assert [row[1] for row in weft("DESCRIBE my.t", *my).rows()] == [name for _, _, name, _ in types]
+    full, empty = weft("SELECT * FROM my.t", *my, "--format=json").json()
+    assert list(full.values()) == [value for *_, value in types] and set(empty.values()) == {None}
+
+    comparable = [f"c{i}" for i, (_, _, name, _) in enumerate(types) if name != "json"]
     script = "".join(f"SELECT {c}, count(*) FROM my.t GROUP BY 1 ORDER BY 1 NULLS FIRST;"
                      f"SELECT count(*) FROM my.t a JOIN my.t b USING ({c});" for c in comparable)
     assert weft(script, *my).checked() == weft(script, *my, "--no-pushdown").checked()
 
 
 @pytest.mark.parametrize("declared", ["date", "datetime"])
-def test_dates_that_do_not_exist_are_null(my_database: Database, declared: str) -> None:
-    my_database.execute(f"""
+def test_dates_that_do_not_exist_are_null(either: Database, declared: str) -> None:
+    either.execute(f"""
         SET sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE t (d {declared} NOT NULL);
         INSERT INTO t VALUES ('0000-00-00'), ('2031-00-01'), ('2031-02-30'), ('0000-01-01'), ('2031-02-28')""")
-    my = attach(my=my_database.url)
+    my = attach(my=either.url)
     script = """SELECT count(d), min(d)::date, max(d)::date FROM t; SELECT count(*) FROM t WHERE d IS NULL;
                 SELECT count(*) FROM t WHERE d < '2032-01-01'"""
     assert weft(script, *my).rows()[::2] == [["1", "2031-02-28", "2031-02-28"], ["4"], ["1"]]
@@ -73,17 +83,17 @@ def test_dates_that_do_not_exist_are_null(my_database: Database, declared: str) 
     assert 'column "d" of my.t holds a date that does not exist' in weft("SELECT d FROM t", *my).err
 
 
-def test_timestamps_compare_with_any_instant(my_database: Database) -> None:
-    my_database.execute("CREATE TABLE t (at timestamp NULL, KEY (at)); INSERT INTO t VALUES ('2031-01-01'), (NULL)")
+def test_timestamps_compare_with_any_instant(either: Database) -> None:
+    either.execute("CREATE TABLE t (at timestamp NULL, KEY (at)); INSERT INTO t VALUES ('2031-01-01'), (NULL)")
     query = "SELECT count(*) FROM t WHERE at > '1900-01-01' AND at < '2999-01-01' AND at <> 'infinity'"
-    assert weft(query, *attach(my=my_database.url)).rows() == [["1"]]
+    assert weft(query, *attach(my=either.url)).rows() == [["1"]]
 
 
-def test_names(my_database: Database) -> None:
-    other = my_database.create(my_database.name + "_other")
-    my_database.execute("CREATE TABLE Mixed AS SELECT 1 AS V; CREATE VIEW `a``'\\b` AS SELECT 2 AS `c``d`")
+def test_names(either: Database) -> None:
+    other = either.create(either.name + "_other")
+    either.execute("CREATE TABLE Mixed AS SELECT 1 AS V; CREATE VIEW `a``'\\b` AS SELECT 2 AS `c``d`")
     other.execute("CREATE TABLE far AS SELECT 3 AS v")
-    my = attach(my=my_database.url)
+    my = attach(my=either.url)
     query = f"""SELECT mixed.v, x."c`d", far.v FROM my.mixed, my."a`'\\b" x, my.{other.name}.far"""
     assert weft(query, *my).rows() == [["1", "2", "3"]]
     assert 'did you mean "Mixed"' in weft("SELECT 1 FROM my.mixd", *my).err
@@ -139,13 +149,38 @@ def test_shortcuts_of_the_server_change_no_answer(my_database: Database, setup: 
 
 
 @pytest.mark.parametrize("declared, value", [("double", "1e308"), ("decimal(38)", "9" * 38)])
-def test_sum_overflows_in_either_place(my_database: Database, declared: str, value: str) -> None:
-    my_database.execute(f"CREATE TABLE t (x {declared}); INSERT INTO t VALUES ({value}), ({value})")
+def test_sum_overflows_in_either_place(either: Database, declared: str, value: str) -> None:
+    either.execute(f"CREATE TABLE t (x {declared}); INSERT INTO t VALUES ({value}), ({value})")
     for options in [[], ["--no-pushdown"]]:
-        assert "error[overflow]" in weft("SELECT sum(x) FROM t", *attach(my=my_database.url), *options).err
+        assert "error[overflow]" in weft("SELECT sum(x) FROM t", *attach(my=either.url), *options).err
 
 
 def test_sample_spans_the_widest_keys(my_database: Database) -> None:
     my_database.execute(f"""CREATE TABLE t (id bigint PRIMARY KEY); INSERT INTO t SELECT seq FROM seq_1_to_3000;
                             INSERT INTO t VALUES ({-2 ** 63}), ({2 ** 63 - 1}); ANALYZE TABLE t""")
     assert "Request my" in weft("SELECT * FROM t WHERE id < 9", *attach(my=my_database.url), "--explain").checked()
+
+
+@pytest.mark.parametrize("setup, query, expected", [
+    ("""CREATE TABLE a (i int); INSERT INTO a VALUES (NULL);
+        CREATE TABLE b (t int, j smallint); INSERT INTO b VALUES (1, 0); ANALYZE TABLE a, b""",
+     "SELECT 0 FROM a WHERE i NOT IN (SELECT count(*) FROM b WHERE j = i GROUP BY t)", ["0"]),
+    ("CREATE TABLE t (k int, j json); INSERT INTO t VALUES (2, json_array(repeat('x', 400000))), (1, '[]')",
+     "SELECT length(j::text) FROM (SELECT * FROM t ORDER BY k LIMIT 5) s", ["2", "400004"]),
+    ("CREATE TABLE t (i int, s varchar(9) CHARACTER SET latin1); INSERT INTO t VALUES (1, 'x'), (2, 'É')",
+     "SELECT min(s) FROM t GROUP BY i ORDER BY 1", ["x", "É"]),
+    ("CREATE TABLE t (s varchar(9) COLLATE utf8mb4_bin); INSERT INTO t VALUES ('a')",
+     "SELECT count(*) FROM t WHERE s = NULL::text OR s IN ('b', NULL)", ["0"]),
+], ids=["correlated IN", "long value in a sort", "least of another charset", "NULL beside a collation"])
+def test_what_mysql_does_otherwise(either: Database, setup: str, query: str, expected: list[str]) -> None:
+    either.execute(setup)
+    for options in [[], ["--disable-rule=PLAN-COST"], ["--no-pushdown"]]:
+        assert weft(query, *attach(my=either.url), *options).rows() == [[value] for value in expected]
+
+
+def test_catalog_that_breaks_off_anywhere(my_database: Database) -> None:
+    my_database.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)")
+    with proxy(my_database.port, fault="drop") as link:
+        for link.after in range(100, 1500, 23):
+            result = weft("SELECT * FROM my.t", *attach(my=replace(my_database, port=link.port).url))
+            assert (result.status, result.out) == (0, "id\n1\n") or result.err.startswith("error[connection]")

@@ -12,18 +12,13 @@ from harness.process import attach, weft
 from harness.proxy import proxy
 
 
-def address(database: Database, password: str = PASSWORD) -> str:
-    return (f"odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={database.port};Database={database.name};"
-            f"Uid=postgres;Pwd={password}")
-
-
 def test_types_read_as_they_do_natively(database: Database) -> None:
     database.execute("""
         CREATE TABLE t AS SELECT 1::smallint a, 5000000000 b, 1.50 c, 0.1::real d, 0.1::float8 e, true f, 'é🍵'::text g,
             'x '::char(4) h, repeat('é', 9000) i, '\\x00ff'::bytea j, date '2031-03-14' k, time '01:02:03' l,
             timestamp '2031-03-14 01:02:03.5' m, '123e4567-e89b-12d3-a456-426614174000'::uuid n, '::1'::inet o;
         INSERT INTO t DEFAULT VALUES""")
-    sources = attach(any=address(database), pg=database.url)
+    sources = attach(any=database.odbc_address(), pg=database.url)
     assert weft("SELECT * FROM \"any\".t", *sources).checked() == weft("SELECT * FROM pg.t", *sources).checked()
 
 
@@ -37,7 +32,7 @@ def people(request: pytest.FixtureRequest, tmp_path: Path) -> list[str]:
         return attach(db=f"odbc:Driver=SQLite3;Database={tmp_path}/people.db")
     database = request.getfixturevalue("database")
     database.execute(script.format(""))
-    return attach(db=address(database))
+    return attach(db=database.odbc_address())
 
 
 @pytest.mark.parametrize("condition, ids, is_sent", [
@@ -57,19 +52,20 @@ def test_native_query(people: list[str]) -> None:
 
 
 def test_faults_name_the_source_and_hide_the_password(database: Database) -> None:
-    for url in [address(database, PASSWORD + "x"), f"odbc:Driver=Missing;Pwd={PASSWORD}"]:
+    for url in [database.odbc_address(PASSWORD + "x"), f"odbc:Driver=Missing;Pwd={PASSWORD}"]:
         result = weft("SELECT * FROM db.t", *attach(db=url))
         assert result.status == 1 and 'cannot connect to source "db"' in result.err and PASSWORD not in result.err
 
 
 def test_native_query_runs_read_only(database: Database) -> None:
     database.execute("CREATE SEQUENCE s")
-    assert "read-only" in weft("SELECT * FROM query('db', $$SELECT nextval('s')$$)", *attach(db=address(database))).err
+    assert "read-only" in weft("SELECT * FROM query('db', $$SELECT nextval('s')$$)",
+                               *attach(db=database.odbc_address())).err
 
 
 @pytest.mark.parametrize("after, option", [(0, "--timeout=1s"), (300_000, "--source-timeout=1s")])
 def test_driver_that_hangs_is_left_behind(database: Database, after: int, option: str) -> None:
     database.execute("CREATE VIEW v AS SELECT generate_series(1, 100000) AS n")
     with proxy(database.port, fault="stall", after=after) as link:
-        result = weft("SELECT sum(n) FROM db.v", *attach(db=address(replace(database, port=link.port))), option)
+        result = weft("SELECT sum(n) FROM db.v", *attach(db=replace(database, port=link.port).odbc_address()), option)
     assert result.status == 1 and "error[timeout]" in result.err and 'source "db"' in result.err

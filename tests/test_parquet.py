@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from harness.parquet import duckdb, with_pyarrow
-from harness.paths import BUILD, ROOT, SHARED, WEFT
+from harness.paths import ROOT, SHARED, WEFT
 from harness.process import run, weft
 
 SUITE = SHARED / "suites/parquet"
@@ -69,7 +69,8 @@ def test_skipping_keeps_the_answer(folder: Path, answers: str, layout: str) -> N
     assert weft(queries, cwd=folder).checked().splitlines() == answers.splitlines()
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64" or BUILD.name == "sanitize", reason="QEMU cannot run this build")
+@pytest.mark.unsanitized
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="QEMU cannot run this build")
 def test_processor_without_extensions(folder: Path, tmp_path: Path) -> None:
     script = f"""COPY (SELECT id, word, few FROM 'deltas.parquet') TO '{tmp_path}/a.csv';
                  SELECT a.few, count(*), max(b.word), sum(price) FROM 'usual.parquet' a

@@ -75,6 +75,7 @@ RULES = {
     "AGG-002": "SELECT id, city, count(*) FROM stores JOIN sales ON id = store GROUP BY id, city",
     "AGG-003": "SELECT city, sum(s.quantity), avg(s.quantity), count(*) FROM stores LEFT JOIN "
                "(SELECT s.* FROM sales s, sales t, sales v) s ON id = store GROUP BY city",
+    "AGG-004": "SELECT count(city), count(opened), count(city) FILTER (WHERE id > 2) FROM stores",
     "SHARE-001": "SELECT * FROM (SELECT max(day) FROM sales) a, (SELECT max(day) FROM sales) b",
     "SORT-001": "SELECT * FROM (SELECT * FROM sales ORDER BY sku, day) t ORDER BY sku",
     "LIM-001": "SELECT upper(sku) FROM sales LIMIT 2",

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.pgbouncer import pooled
 from harness.postgres import PASSWORD, Database, free_port
 from harness.process import attach, weft
 from harness.proxy import proxy
@@ -155,3 +156,30 @@ def test_native_query_commits_nothing(database: Database) -> None:
     """Before version 16, a read-only transaction can make a large object."""
     weft("SELECT * FROM query('pg', 'SELECT lo_create(0)')", *attach(pg=database.url))
     assert database.execute("SELECT count(*) FROM pg_largeobject_metadata") == [(0,)]
+
+
+def test_other_clients_of_a_pooler_notice_nothing(database: Database) -> None:
+    database.execute("CREATE TABLE t AS SELECT 1 AS n; CREATE SEQUENCE s; CREATE VIEW v AS SELECT nextval('s')")
+    settings = "SELECT name, setting FROM pg_settings WHERE name <> 'application_name' ORDER BY 1"
+    with pooled(database) as pool:
+        before, pg = pool.execute(settings), attach(pg=pool.url)
+        assert weft("SELECT * FROM t, query('pg', 'SELECT 2') q", *pg).rows() == [["1", "2"]]
+        assert "read-only" in weft("SELECT * FROM v", *pg).err
+        assert pool.execute(settings) == before
+        pool.execute("INSERT INTO t VALUES (2)")
+
+
+def test_right_to_some_columns_of_a_large_table(database: Database) -> None:
+    user = f"{database.name}_reader"
+    database.execute(f"""CREATE TABLE t (a int, b text) WITH (fillfactor = 10);
+                         INSERT INTO t SELECT n, repeat('x', 800) FROM generate_series(1, 9000) n; ANALYZE t;
+                         CREATE USER {user} PASSWORD '{PASSWORD}'; GRANT SELECT (a) ON t TO {user}""")
+    pg = attach(pg=database.url.replace("postgres:", f"{user}:"))
+    assert len(weft("SELECT a FROM t", *pg, "--threads=2").rows()) == 9000
+
+
+def test_join_wider_than_a_select_list(database: Database) -> None:
+    for name in "ab":
+        database.execute(f"CREATE TABLE {name} AS SELECT 1 AS id, {', '.join(f'{n} AS {name}{n}' for n in range(900))}")
+    rows = weft("SELECT * FROM a JOIN b USING (id)", *attach(pg=database.url)).rows()
+    assert rows == [["1"] + 2 * [str(n) for n in range(900)]]

@@ -1,33 +1,20 @@
 """Files on HTTP and S3 servers."""
 
 import gzip
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 
 from harness import s3
-from harness.api import Apis
+from harness.api import Apis, by_ranges
 from harness.parquet import duckdb, with_pyarrow
-from harness.paths import SEAWEEDFS
 from harness.process import attach, weft
 from harness.sparql.web import Front, Reply, Request, Service, refusal
 
 pytestmark = pytest.mark.usefixtures("loopback_only")
 
 EVENTS = "SELECT date '2030-01-01' + n / 2000 AS day, md5(n::text) AS note, n FROM generate_series(0, 729999) n"
-
-
-def by_ranges(content: bytes, version: str = "1") -> Service:
-    def serve(request: Request) -> Reply:
-        headers = {"accept-ranges": "bytes", "etag": version}
-        asked = re.fullmatch(r"bytes=(\d+)-(\d+)", request.headers.get("range", ""))
-        if not asked:
-            return Reply(content, 200, headers)
-        first, last = int(asked[1]), min(int(asked[2]), len(content) - 1)
-        return Reply(content[first:last + 1], 206, {**headers, "content-range": f"bytes {first}-{last}/{len(content)}"})
-    return serve
 
 
 def sent(front: Front) -> int:
@@ -110,15 +97,6 @@ def test_stalled_server_ends_at_the_timeout(apis: Apis, events: Path) -> None:
     front.fault = lambda request: refusal(503) if len(front.requests) > 4 and front.stopped.wait() else None
     result = weft(f"SELECT max(note) FROM '{front.url}/a.parquet'", "--timeout=500ms")
     assert (result.status, result.out) == (1, "") and result.err.startswith("error[timeout]")
-
-
-@pytest.fixture(scope="module")
-def running_store(loopback_only: None) -> Iterator[s3.Store]:
-    if not SEAWEEDFS.exists():
-        pytest.skip("seaweedfs is not installed")
-    with s3.server() as store:
-        store.add("plain.csv", b"n\n7\n")
-        yield store
 
 
 @pytest.fixture

@@ -279,14 +279,14 @@ def test_scratch_space_keeps_to_the_limit(query: str) -> None:
     with serve("--memory-limit=30MB") as served, served.connect() as connection:
         with pytest.raises(errors.OutOfMemory):
             connection.execute(query)
-        assert served.megabytes("VmHWM") < 200
+        assert served.has_stayed_under(200)
 
 
 @pytest.mark.parametrize("value", ["repeat('x', 300000)", "ARRAY[repeat('x', 300000)]"])
 def test_long_values_go_out_a_few_at_a_time(value: str) -> None:
     with serve("--threads=2") as served, served.connect() as connection:
         assert sum(1 for _ in connection.cursor().stream(f"SELECT {value} FROM generate_series(1, 1000)")) == 1000
-        assert served.megabytes("VmHWM") < 200
+        assert served.has_stayed_under(200)
 
 
 def test_search_for_a_long_text_does_not_hold_a_thread() -> None:
@@ -339,7 +339,7 @@ def test_slow_clients_hold_back_only_their_own_queries(database: postgres.Databa
             link.send(*messages)
             assert link.receive()
         assert stack.enter_context(served.connect()).execute("TABLE t").fetchall() == [(1,)]
-        assert served.metric("weft_queries_running") == 2 and served.megabytes("VmHWM") < 200
+        assert served.metric("weft_queries_running") == 2 and served.has_stayed_under(200)
 
 
 @pytest.mark.parametrize("limit, status", [("--client-timeout=300ms", "output-closed"), ("--timeout=500ms", "timeout")])

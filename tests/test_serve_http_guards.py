@@ -197,7 +197,7 @@ def test_a_slow_reader_holds_back_only_its_own_query() -> None:
             stack.enter_context(sending(server, post_of(ENDLESS_ROWS)))
             await_running(server, count)
         assert query(server, "SELECT 1 AS a").json() == [{"a": 1}]
-        assert server.metric("weft_queries_running") == 3 and server.megabytes("VmHWM") < 500
+        assert server.metric("weft_queries_running") == 3 and server.has_stayed_under(500)
 
 
 def is_refused(server: Served) -> bool:

@@ -309,3 +309,15 @@ def test_cache_keeps_only_whole_replies(members: Members, catalog: Front) -> Non
     catalog.fault = lambda request: Reply(b'{"results": {"bindings": [') if len(fetches(catalog)) == 1 else None
     out = weft(query * 3, "--cache=1h", *attach(**members.addresses)).checked()
     assert out.split()[-1] == out.split()[-3] != "1" and len(fetches(catalog)) == 2
+
+
+@pytest.mark.parametrize("reply", [
+    refusal(503, "Query timed out"),
+    Reply(b'{"results": {"bindings": [\n##  Query cancelled due to timeout during execution   ##\n'),
+    Reply(b"<sparql xmlns='http://www.w3.org/2005/sparql-results#'><results><resuSPARQL-QUERY: queryStr=SELECT * {}\n"
+          b"java.util.concurrent.TimeoutException", headers={"content-type": "application/sparql-results+xml"}),
+], ids=["before the rows", "Fuseki", "Blazegraph"])
+def test_query_that_ran_out_of_time_is_not_sent_again(members: Members, catalog: Front, reply: Reply) -> None:
+    catalog.fault = lambda request: reply
+    result = members.run(WEIGHTS)
+    assert result.status == 1 and re.search("timed out|its time ran out", result.err) and len(catalog.requests) == 1

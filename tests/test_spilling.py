@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness.differential import same_answer
+from harness.installing import is_sanitized
 from harness.paths import WEFT
 from harness.process import measured, weft
 
@@ -41,7 +42,7 @@ def test_process_stays_near_the_limit(query: str) -> None:
     view = "CREATE VIEW a AS SELECT repeat('x', 200) || g AS t FROM generate_series(1, 1000000) g;"
     result, megabytes = measured(WEFT, "--memory-limit=40MB", "--threads=2", stdin=view + query)
     assert result.rows() == [["1000000"]]
-    assert megabytes < 130 or "sanitize" in str(WEFT)
+    assert megabytes < 130 or is_sanitized()
 
 
 def spill_files(process: int, folder: Path) -> list[Path]:

@@ -7,6 +7,7 @@ import psycopg
 import pytest
 
 from harness import differential
+from harness.cases import sql_queries
 from harness.postgres import Database
 from harness.process import attach, weft
 
@@ -14,13 +15,7 @@ FOLDER = Path(__file__).with_name("sql")
 
 
 def queries(*paths: Path) -> list:
-    """A query ends with the line that ends in a semicolon."""
-    found = []
-    for path in paths:
-        text = path.read_text()
-        for match in re.finditer(r"^(?!--|$)(?s:.*?)(?=;$)", text, re.MULTILINE):
-            found.append(pytest.param(match[0], id=f"{path.name}:{text.count(chr(10), 0, match.start()) + 1}"))
-    return found
+    return [pytest.param(query, id=place) for place, query in sql_queries(*paths)]
 
 
 @pytest.fixture(scope="module")

@@ -111,3 +111,14 @@ def test_broken_view_hides_no_other_columns(tmp_path: Path) -> None:
     lite = source(tmp_path, "CREATE TABLE t (a int); CREATE VIEW broken AS SELECT * FROM gone")
     result = weft("SELECT column_name FROM information_schema.columns", *lite)
     assert result.rows() == [["a"]] and "lite.broken" in result.err
+
+
+@pytest.mark.parametrize("page", [512, 4096])
+def test_file_that_is_cut_off_within_a_page(tmp_path: Path, page: int) -> None:
+    lite = source(tmp_path, f"PRAGMA page_size = {page}; CREATE TABLE t (n int); INSERT INTO t VALUES (77)")
+    whole = (tmp_path / "a.db").read_bytes()
+    for content in [whole, whole + b"more"]:
+        (tmp_path / "a.db").write_bytes(content)
+        assert weft("SELECT n FROM lite.t", *lite).rows() == [["77"]]
+    (tmp_path / "a.db").write_bytes(whole[:-1])
+    assert "is cut off" in weft("SELECT n FROM lite.t", *lite).err

@@ -1,6 +1,7 @@
 """Web APIs on loopback, and a catalog file that declares them."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,6 +28,17 @@ def constant(value: Any) -> Service:
 
 def segments(request: Request) -> list[str]:
     return [unquote(segment) for segment in urlsplit(request.target).path.split("/")[1:]]
+
+
+def by_ranges(content: bytes, version: str = "1") -> Service:
+    def serve(request: Request) -> Reply:
+        headers = {"accept-ranges": "bytes", "etag": version}
+        asked = re.fullmatch(r"bytes=(\d+)-(\d+)", request.headers.get("range", ""))
+        if not asked:
+            return Reply(content, 200, headers)
+        first, last = int(asked[1]), min(int(asked[2]), len(content) - 1)
+        return Reply(content[first:last + 1], 206, {**headers, "content-range": f"bytes {first}-{last}/{len(content)}"})
+    return serve
 
 
 def by_id(request: Request) -> Reply:

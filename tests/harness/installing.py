@@ -11,4 +11,4 @@ def cached(variable: str) -> str:
 
 
 def is_sanitized() -> bool:
-    return cached("WEFT_SANITIZE") == "ON"
+    return "ON" in (cached("WEFT_SANITIZE"), cached("WEFT_SANITIZE_THREADS"))

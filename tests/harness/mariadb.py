@@ -32,6 +32,7 @@ class Database:
     name: str = "weft"
     pid: int = 0  # of the server
     socket: str = ""
+    is_mariadb: bool = True
 
     @property
     def url(self) -> str:

@@ -43,6 +43,10 @@ class Database:
     def url(self) -> str:
         return f"postgresql://postgres:{PASSWORD}@127.0.0.1:{self.port}/{self.name}"
 
+    def odbc_address(self, password: str = PASSWORD) -> str:
+        return (f"odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={self.port};Database={self.name};"
+                f"Uid=postgres;Pwd={password}")
+
     def connect(self) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, autocommit=True, options="-c timezone=UTC", client_encoding="UTF8")
 

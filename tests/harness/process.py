@@ -36,10 +36,12 @@ class Run:
         return json.loads(self.checked(), parse_float=Decimal)
 
 
-def run(*command: str | Path, stdin: str = "", cwd: Path | None = None, timeout: float = 120) -> Run:
+def run(*command: str | Path, stdin: str = "", cwd: Path | None = None, timeout: float = 120,
+        errors: str = "strict") -> Run:
     start = time.perf_counter()
     result = subprocess.run(command, input=stdin.encode(), capture_output=True, cwd=cwd, timeout=timeout)
-    return Run(result.returncode, result.stdout.decode(), result.stderr.decode(), time.perf_counter() - start)
+    return Run(result.returncode, result.stdout.decode(errors=errors), result.stderr.decode(),
+               time.perf_counter() - start)
 
 
 def weft(query: str, *options: str | Path, cwd: Path | None = None) -> Run:

@@ -1,6 +1,8 @@
-"""A TCP proxy in front of a server on loopback. It counts, delays and breaks what passes through."""
+"""A TCP proxy in front of a server on loopback. It counts, delays, breaks and garbles what passes through."""
 
 import asyncio
+import math
+import random
 import socket
 import threading
 from collections.abc import Iterator
@@ -11,7 +13,7 @@ from typing import Literal
 CHUNK_BYTES = 1 << 18
 MOST_CHUNKS = 256  # on their way, in each direction of a connection
 
-Fault = Literal["drop", "stall"]
+Fault = Literal["drop", "stall", "garble"]  # the last sends noise in place of all the rest
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Proxy:
     round_trip: float = 0  # seconds, half of them added each way
     fault: Fault | None = None
     after: int = 0  # bytes from the server that each connection passes before the fault
+    most_faults: float = math.inf  # after so many, connections are left alone
 
     connections: int = 0
     open: int = 0
@@ -29,6 +32,7 @@ class Proxy:
     faults: int = 0
     to_server: int = 0  # bytes
     from_server: int = 0
+    longest: int = 0  # the most from the server on one connection
 
 
 class Link:
@@ -38,6 +42,7 @@ class Link:
         self.proxy = proxy
         self.from_server = 0
         self.is_stalled = False
+        self.noise: random.Random | None = None
 
     async def forward(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_reply: bool) -> None:
         """Reading runs ahead of writing, so that the delay does not lower the throughput."""
@@ -70,10 +75,14 @@ class Link:
 
     async def reply(self, chunk: bytes, client: asyncio.StreamWriter) -> bool:
         """Whether the connection goes on."""
-        fault = self.proxy.fault
+        if self.noise:
+            client.write(self.noise.randbytes(len(chunk)))
+            return True
+        fault = self.proxy.fault if self.proxy.faults < self.proxy.most_faults else None
         passed = chunk[:max(self.proxy.after - self.from_server, 0)] if fault else chunk
         self.from_server += len(passed)
         self.proxy.from_server += len(passed)
+        self.proxy.longest = max(self.proxy.longest, self.from_server)
         client.write(passed)
         await client.drain()
         if len(passed) == len(chunk):
@@ -82,7 +91,10 @@ class Link:
         if fault == "stall":
             self.is_stalled = True
             await asyncio.Event().wait()
-        return False
+        if fault == "garble":
+            self.noise = random.Random(self.proxy.after)
+            client.write(b"\xff" + self.noise.randbytes(len(chunk) - len(passed) - 1))  # which is in no UTF-8
+        return fault == "garble"
 
 
 async def relay(proxy: Proxy, target: int, from_client: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:

@@ -17,6 +17,7 @@ from urllib.parse import urlencode
 
 import psycopg
 
+from harness.installing import is_sanitized
 from harness.paths import WEFT
 
 HOST = "127.0.0.1"
@@ -61,6 +62,10 @@ class Served:
         """Its resident memory, or with VmHWM the most that it has had."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"^{field}:\s*(\d+)", status, re.MULTILINE)[0]) * 1024 / 1e6
+
+    def has_stayed_under(self, megabytes: float) -> bool:
+        """A sanitizer's own memory would hide that of the program."""
+        return self.megabytes("VmHWM") < megabytes or is_sanitized()
 
 
 def eventually(holds: Callable[[], object]) -> None:

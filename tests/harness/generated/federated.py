@@ -56,6 +56,8 @@ class Federation:
             self.pg.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n{script}")
         elif home == "my":
             name = self.my.name
+            if not self.my.is_mariadb:
+                script = script.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin").replace(" PERSISTENT FOR ALL", "")
             self.my.execute(f"DROP DATABASE {name}; CREATE DATABASE {name}; USE {name};\n{script}")
         else:
             self.lite.unlink(missing_ok=True)
