@@ -5,6 +5,7 @@
 #include "functions/casts.hpp"
 #include "logical/properties.hpp"
 #include "optimizer/optimizer.hpp"
+#include "optimizer/two_phases.hpp"
 
 namespace weft {
 namespace {
@@ -100,8 +101,9 @@ const Plan* with_rows_counted(const Aggregate& aggregate, Rewriter rewriter) {
   Aggregate counted = aggregate;
   for (AggregateCall& call : counted.calls) {
     if (!counts_every_row(call)) continue;
-    AggregateCall rows = rewriter.make.aggregate_call("count", {});
-    std::tie(rows.id, rows.filter, rows.span) = std::tie(call.id, call.filter, call.span);
+    call.args.clear();
+    AggregateCall rows = part_of(call, "count", rewriter.make);
+    rows.id = call.id;
     call = std::move(rows);
   }
   return rewriter.make.add(std::move(counted));

@@ -1,5 +1,6 @@
 #include "planner/explain.hpp"
 
+#include "base/plural.hpp"
 #include "catalog/source.hpp"
 #include "logical/properties.hpp"
 #include "planner/label.hpp"
@@ -34,13 +35,9 @@ const Request* remote_request(const PhysicalNode& node) {
   return fetch && fetch->request->is_remote ? fetch->request : nullptr;
 }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string size_of(uint64_t bytes) {
   constexpr uint64_t kMegabyte = 1'000'000;
-  return bytes < kMegabyte ? counted(bytes, "byte") : fmt::format("{:.1f} MB", static_cast<double>(bytes) / kMegabyte);
+  return bytes < kMegabyte ? quantity(bytes, "byte") : fmt::format("{:.1f} MB", static_cast<double>(bytes) / kMegabyte);
 }
 
 double milliseconds(const Measure& measure) { return static_cast<double>(measure.nanoseconds) / 1e6; }
@@ -94,8 +91,8 @@ class Explainer : Explanation {
     if (measure.runs > 1) text += fmt::format(" over {} rounds", measure.runs.load());
     text += fmt::format(", {:.1f} ms", milliseconds(measure));
     if (!remote_request(node)) return text;
-    if (!node.routes.empty()) text += ", " + (measure.keys > 0 ? counted(measure.keys, "key") : "no keys listed");
-    text += ", " + counted(measure.requests, "request");
+    if (!node.routes.empty()) text += ", " + (measure.keys > 0 ? quantity(measure.keys, "key") : "no keys listed");
+    text += ", " + quantity(measure.requests, "request");
     if (measure.cached > 0) text += fmt::format(", {} cached", measure.cached.load());
     return text + ", " + size_of(measure.bytes);
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/plural.hpp"
 #include "base/scoped.hpp"
 #include "engine/setting_values.hpp"
 #include "shell/commands.hpp"
@@ -169,7 +170,7 @@ void Interpreter::execute(std::string_view script, const Origin& origin) {
   });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (const uint64_t rows = outcome.stored_rows; rows > 0 && origin.file.empty() && !options.is_quiet)
-    tell(fmt::format("{} row{} stored", rows, rows == 1 ? "" : "s"));
+    tell(quantity(rows, "row") + " stored");
   if (options.shows_time) tell(fmt::format("time: {:.3f} s", time.count()));
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/plural.hpp"
 #include "shell/terminal.hpp"
 
 namespace weft::shell {
@@ -17,7 +18,7 @@ constexpr std::chrono::seconds kDelay(1);
 constexpr std::chrono::milliseconds kTick(100);
 
 std::string spell_rows(uint64_t rows) {
-  if (rows < 1'000'000) return fmt::format("{} row{}", rows, rows == 1 ? "" : "s");
+  if (rows < 1'000'000) return quantity(rows, "row");
   return fmt::format("{:.1f} million rows", static_cast<double>(rows) / 1e6);
 }
 

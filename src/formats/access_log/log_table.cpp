@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/plural.hpp"
 #include "formats/access_log/line_format.hpp"
 #include "io/plain_text.hpp"
 #include "types/scalar_text.hpp"
@@ -62,8 +63,8 @@ class LogTable final : public FileTable {
       const Batch all = decode(block, items, skipped);
       tally->skipped += skipped;
       if (--tally->blocks_left == 0 && tally->skipped > 0 && warn)
-        warn(fmt::format("{}: skipped {} line{} that the format does not match", printable(file_->path()),
-                         tally->skipped.load(), tally->skipped == 1 ? "" : "s"));
+        warn(fmt::format("{}: skipped {} that the format does not match", printable(file_->path()),
+                         quantity(tally->skipped, "line")));
       return BlockRows{all.size, [all](size_t first, size_t count) { return all.slice(first, count); }};
     };
     return scan_blocks(std::move(blocks), rows_of, context);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/plural.hpp"
 #include "formats/csv/decode.hpp"
 #include "formats/csv/line_census.hpp"
 #include "formats/tabular/margins.hpp"
@@ -150,9 +151,8 @@ class CsvTable final : public FileTable {
                 ? "; the option comment => '#' leaves out such lines"
                 : "; the option ragged => true reads rows of any length, and footer => N leaves out the last lines";
     return file_
-        ->locate(error(may_fit ? ErrorKind::GuessedType : ErrorKind::BadData,
-                       "this row has {} field{}, but the header has {}", line.fields, line.fields == 1 ? "" : "s",
-                       may_fit && !is_short ? shape_.width : expected),
+        ->locate(error(may_fit ? ErrorKind::GuessedType : ErrorKind::BadData, "this row has {}, but the header has {}",
+                       quantity(line.fields, "field"), may_fit && !is_short ? shape_.width : expected),
                  records.range_of(line).start)
         .hint(std::move(hint));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/plural.hpp"
 #include "base/text.hpp"
 #include "formats/results/table_layout.hpp"
 #include "vector/value_text.hpp"
@@ -61,7 +62,7 @@ class TableWriter final : public ResultWriter {
     return "";
   }
 
-  std::string finish() override { return close(fmt::format("{} {}{}", rows_, fit_.unit, rows_ == 1 ? "" : "s")); }
+  std::string finish() override { return close(quantity(rows_, fit_.unit)); }
 
  private:
   static std::string cell(const Vector& vector, size_t row) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/plural.hpp"
 #include "frontend/algebra/binder.hpp"
 #include "frontend/algebra/introspection.hpp"
 
@@ -199,8 +200,7 @@ const Definition* Binder::find_function(std::span<const Identifier> name, Defini
   const auto fitting = std::ranges::find(found, arity, [](const Definition* each) { return each->parameters.size(); });
   if (fitting == found.end()) {
     const size_t wanted = found[0]->parameters.size();
-    throw error(ErrorKind::TypeMismatch, "{} takes {} argument{}, not {}", spelled(name), wanted,
-                wanted == 1 ? "" : "s", arity)
+    throw error(ErrorKind::TypeMismatch, "{} takes {}, not {}", spelled(name), quantity(wanted, "argument"), arity)
         .at(span_of(name));
   }
   if ((*fitting)->kind == kind) return *fitting;

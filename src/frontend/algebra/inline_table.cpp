@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/plural.hpp"
 #include "frontend/algebra/operations.hpp"
 #include "vector/any_values.hpp"
 #include "vector/value_text.hpp"
@@ -118,8 +119,8 @@ class Cutter {
   void finish(Line line) {
     line.span.length = position() - line.span.offset;
     if (!table_.lines.empty() && line.cells.size() != table_.lines[0].cells.size()) {
-      throw error(ErrorKind::Syntax, "this row has {} cell{}, but the header has {}", line.cells.size(),
-                  line.cells.size() == 1 ? "" : "s", table_.lines[0].cells.size())
+      throw error(ErrorKind::Syntax, "this row has {}, but the header has {}", quantity(line.cells.size(), "cell"),
+                  table_.lines[0].cells.size())
           .at(line.span);
     }
     table_.lines.push_back(std::move(line));
