@@ -107,6 +107,21 @@ def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
     assert outcome.moved == 100
 
 
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("sets", ["ROLLUP (tier, id % 2)", "CUBE (tier, id % 2)", "GROUPING SETS (tier, id % 2)"])
+def test_partial_aggregate_below_grouping_sets(sources: list[str], home: str, sets: str) -> None:
+    query = f"SELECT tier, sum(total), avg(total), count(*), min(customer) FROM {home}.orders GROUP BY {sets}"
+    assert analyzed(query.replace("id % 2", "total"), sources).moved <= 7700
+    assert analyzed(query.replace("id % 2", "tier < 50"), sources).moved <= 200
+
+
+@pytest.mark.parametrize("column, moved", [("tier", 100), ("id", 10_000)])
+def test_partial_aggregate_below_a_key_that_stays_in_weft(sources: list[str], column: str, moved: int) -> None:
+    outcome = analyzed(f"SELECT to_hex({column} / 7), sum(total), avg(total), sum(id * 2) FROM pg.orders GROUP BY 1",
+                       sources)
+    assert outcome.moved == moved and ("AGG-003" in outcome.rules) == (moved == 100)
+
+
 @pytest.mark.parametrize("near, far", [("pg", "my"), ("my", "lite"), ("lite", "pg")])
 @pytest.mark.parametrize("query, most", [
     ("SELECT o.id FROM near.customers c JOIN far.orders o ON o.customer = c.id WHERE c.tier = 7", 110),
@@ -115,6 +130,8 @@ def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
     ("SELECT id FROM near.customers WHERE tier = 5 AND id IN (SELECT customer FROM far.orders)", 110),
     ("SELECT id FROM near.customers c WHERE tier = 5 AND NOT EXISTS (SELECT FROM far.orders WHERE customer = c.id)",
      110),
+    ("SELECT c.id FROM near.customers c LEFT JOIN far.orders o ON customer = c.id WHERE c.tier = 5 AND o.id IS NULL",
+     20),
     ("SELECT id, id NOT IN (SELECT customer FROM far.orders) FROM near.customers WHERE tier = 5", 120),
     ("SELECT o.id FROM near.customers c JOIN far.orders o ON (customer, o.tier) = (c.id, c.tier) WHERE c.id < 4", 44),
     ("""SELECT i.id FROM near.customers c JOIN far.orders o ON o.customer = c.id JOIN near.items i ON i.of_order = o.id

@@ -51,6 +51,7 @@ RULES = {
     "JOIN-002": "SELECT sku FROM sales, stores WHERE id = store AND city = 'Oslo'",
     "JOIN-004": "SELECT sku FROM sales LEFT JOIN stores ON id = store WHERE city = 'Oslo'",
     "JOIN-005": "SELECT sku FROM sales LEFT JOIN stores ON id = store",
+    "JOIN-006": "SELECT id FROM stores LEFT JOIN sales ON id = store AND quantity > 5 WHERE store IS NULL",
     "PROD-001": "SELECT id FROM stores, (SELECT) t",
     "SET-001": "SELECT store FROM sales INTERSECT SELECT store FROM sales",
     "SET-002": "SELECT store FROM sales EXCEPT SELECT store FROM sales WHERE store = 1",

@@ -31,6 +31,8 @@ struct ColumnStatistics {
   std::optional<double> null_fraction;
   ColumnPtr sample;  // the same rows for every column of a table
   std::optional<Histogram> histogram;
+  /// If it is set: the share of the rows that pass a test of this column alone, where the source has counted them.
+  std::function<std::optional<double>(const Expr& test)> share_passing;
 };
 
 struct TableColumn {

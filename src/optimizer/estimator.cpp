@@ -154,6 +154,8 @@ void Estimator::trace_columns(const Plan& plan, double rows) {
   } else if (const Union* all = plan.as<Union>()) {
     for (const Union::Item& item : all->columns) selectivity_.trace_union(item, rows);
   } else if (plan.kind != PlanKind::Join) {
+    if (const Unnest* sets = plan.as<Unnest>(); sets && sets->numbers_copies)
+      selectivity_.trace_new(sets->value, rows / std::max(1.0, rows_or_guess(*plan.input())), rows);
     for (const ColumnId id : plan.props.outputs) selectivity_.trace_new(id, rows, rows);
   }
 }

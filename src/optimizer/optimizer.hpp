@@ -48,8 +48,10 @@ const Plan* plan_shards(const Plan* plan, Rewriter rewriter);
 const Plan* make_requests(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 const Plan* use_cluster(const Plan* plan, const ColumnSet& needed, Rewriter rewriter);
 
-/// A step of pruning, which knows what is `needed`. Null if it does not apply.
+// Steps of pruning, which knows what is `needed`. Each gives null if it does not apply.
+
 const Plan* cancel_unnest(const Unnest& unnest, const ColumnSet& needed, Rewriter rewriter);
+const Plan* left_join_as_anti(const Filter& filter, const ColumnSet& needed, Rewriter rewriter);
 
 /// Whether it has a scan of a sharded table.
 bool reads_shards(const Plan& plan);

@@ -28,6 +28,9 @@ class Pruner {
     if (const Unnest* unnest = plan->as<Unnest>()) {
       if (const Plan* rows = cancel_unnest(*unnest, needed, rewriter_)) return prune(rows, needed);
     }
+    if (const Filter* filter = plan->as<Filter>()) {
+      if (const Plan* rows = left_join_as_anti(*filter, needed, rewriter_)) return prune(rows, needed);
+    }
     if (const Plan* narrower = narrow(*plan, needed)) {
       rules_.fire(Rule::PruneColumns);
       plan = narrower;

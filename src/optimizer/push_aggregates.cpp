@@ -1,5 +1,6 @@
 // Eager aggregation, after Yan and Larson (1995). Rows of one side that agree on all that is read above it have the
-// same partners and end in the same group, so they can be combined before the join.
+// same partners and end in the same group, so they can be combined before the join. The same goes for grouping sets,
+// and for keys that a database cannot compute.
 
 #include "logical/properties.hpp"
 #include "optimizer/select_project.hpp"
@@ -21,6 +22,7 @@ class AggregatePusher {
  public:
   AggregatePusher(const Aggregate& aggregate, Rewriter rewriter)
       : aggregate_(aggregate),
+        rewriter_(rewriter),
         make_(rewriter.make),
         rules_(rewriter.rules),
         estimator_(rewriter.estimator),
@@ -32,16 +34,22 @@ class AggregatePusher {
   }
 
   const Plan* push() {
-    // A database that has all the tables makes its own plan.
-    const Source* site = server_of(*aggregate_.input());
-    if ((site && site->profile().hashes_joins) || !can_split(true)) return nullptr;
+    if (!can_split(true)) return nullptr;
     const ExprList keys = values_of(aggregate_.keys);
-    inputs_ = values_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
-    // Below the join, the arguments are computed for rows that it drops too.
-    if (!std::ranges::all_of(inputs_, &Expr::movable) || std::ranges::any_of(keys, &Expr::is_volatile)) return nullptr;
-    if (is_spread(*joins_)) consider({joins_, columns_of(keys)}, true);
-    search(*joins_, columns_of(keys), false);
-    if (const Unnest* sets = joins_->as<Unnest>()) consider_below(*sets, columns_of(keys));
+    inputs_ = values_of(arguments_);
+    if (std::ranges::any_of(keys + inputs_, &Expr::is_volatile)) return nullptr;
+    // A database that has all the tables makes its own plan for the joins.
+    const Source* site = server_of(*aggregate_.input());
+    // Below a join, the arguments are computed for rows that it drops too.
+    if (!(site && site->profile().hashes_joins) && std::ranges::all_of(inputs_, &Expr::movable)) {
+      if (is_spread(*joins_)) consider({joins_, columns_of(keys)}, true);
+      search(*joins_, columns_of(keys), false);
+    }
+    if (const Unnest* sets = joins_->as<Unnest>()) {
+      consider_below(*sets, columns_of(keys));
+    } else if (site && lacks_only_the_keys(*site, columns_of(keys))) {
+      consider({joins_, columns_of(keys)}, true);
+    }
     return best_.plan && rules_.fire(Rule::PushAggregate) ? split() : nullptr;
   }
 
@@ -87,9 +95,19 @@ class AggregatePusher {
     constexpr double kLeastRows = 1000;
     const ColumnSet& outputs = sets.input()->props.outputs;
     const Site site{sets.input(), (keys | columns_read(sets)) & outputs};
-    if (sets.numbers_copies && columns_of(inputs_).subset_of(outputs) && can_split(false) &&
-        !any_has_spellings(site.keys) && estimator_.rows(*site.plan) >= kLeastRows)
+    if (sets.numbers_copies && columns_of(inputs_).subset_of(outputs) && !any_has_spellings(site.keys) &&
+        estimator_.rows(*site.plan) >= kLeastRows)
       best_ = site;
+  }
+
+  /// Whether the database cannot compute the keys, but could group by the columns that they are computed from. Only
+  /// its statistics tell a day from a moment, by which it would group in vain.
+  bool lacks_only_the_keys(const Source& database, const ColumnSet& columns) const {
+    if (joins_ == aggregate_.input() || !database.profile().joins || database.profile().counts_requests) return false;
+    estimator_.rows(*joins_);  // which traces the columns
+    return std::ranges::all_of(columns, [&](ColumnId id) { return estimator_.selectivity().knows_distinct(id); }) &&
+           !shipping_of(*aggregate_.input(), rewriter_).is_whole &&
+           shipping_of(*make_.extend(joins_, assignments_of(arguments_)), rewriter_).is_whole;
   }
 
   bool any_has_spellings(const ColumnSet& keys) const {
@@ -153,7 +171,7 @@ class AggregatePusher {
       };
       results.push_back({call.id, from_two_phases(call, in_two_steps, make_)});
     }
-    const std::vector<Assignment> arguments = assignments_of(columns_read(Aggregate{{}, {}, aggregate_.calls}));
+    const std::vector<Assignment> arguments = assignments_of(arguments_);
     lower.inputs = {make_.extend(best_.plan, arguments)};
     const Plan* partial =
         is_spread(*best_.plan) ? in_each_input(best_.plan->to<Union>(), lower, arguments) : make_.add(std::move(lower));
@@ -198,6 +216,8 @@ class AggregatePusher {
   }
 
   const Aggregate& aggregate_;
+  const ColumnSet arguments_ = columns_read(Aggregate{{}, {}, aggregate_.calls});
+  Rewriter rewriter_;
   PlanFactory& make_;
   Rules& rules_;
   Estimator& estimator_;

@@ -45,6 +45,7 @@ enum class Rule : uint8_t {
   FilterIntoProductInput,
   OuterToInner,
   DropJoin,
+  LeftToAnti,
   DropUnit,
   SetWithItself,
   SetWithSubset,
@@ -99,19 +100,19 @@ enum class Rule : uint8_t {
 
 /// In the order of `Rule`. Users write these in scripts, so a code is never changed or reused.
 inline constexpr auto kRuleCodes = std::to_array<std::string_view>(
-    {"INLINE-001",  "EXPR-001",       "EXPR-002",     "EXPR-003",    "EXPR-004",  "EXPR-005",   "EXPR-006",
-     "EXPR-007",    "EXPR-008",       "EXPR-009",     "PRED-001",    "PRED-002",  "PRED-003",   "PRED-004",
-     "PRED-005",    "PRED-006",       "PRED-007",     "PRED-008",    "SEL-002",   "SEL-003",    "SEL-005",
-     "SEL-006",     "SEL-007",        "SEL-008",      "SEL-009",     "SEL-010",   "SEL-011",    "NEST-001",
-     "NEST-002",    "WINDOW-001",     "TOPK-001",     "EQ-001",      "JOIN-001",  "JOIN-002",   "JOIN-004",
-     "JOIN-005",    "PROD-001",       "SET-001",      "SET-002",     "SET-004",   "SET-005",    "EMPTY-001",
-     "EMPTY-002",   "EMPTY-003",      "GEN-001",      "SUBQ-001",    "SUBQ-002",  "SUBQ-003",   "SUBQ-004",
-     "SUBQ-005",    "SUBQ-006",       "PROJ-002",     "PROJ-004",    "PROJ-005",  "DIST-001",   "DIST-002",
-     "AGG-001",     "AGG-002",        "AGG-003",      "AGG-004",     "SHARE-001", "SHARE-002",  "SORT-001",
-     "LIM-001",     "LIM-003",        "LIM-004",      "LIM-005",     "LIM-006",   "JOIN-ORDER", "MERGE-REQ",
-     "PASS-KEYS",   "PLAN-COST",      "SHARD-001",    "SHARD-002",   "SHARD-003", "SHARD-004",  "SHARD-005",
-     "SESSION-001", "DOWNSAMPLE-001", "OPTIMIZE-001", "CLOSURE-001", "PATH-001",  "TRACE-001",  "FIX-001",
-     "FIX-002",     "SUBQ-007"});
+    {"INLINE-001", "EXPR-001",    "EXPR-002",       "EXPR-003",     "EXPR-004",    "EXPR-005",  "EXPR-006",
+     "EXPR-007",   "EXPR-008",    "EXPR-009",       "PRED-001",     "PRED-002",    "PRED-003",  "PRED-004",
+     "PRED-005",   "PRED-006",    "PRED-007",       "PRED-008",     "SEL-002",     "SEL-003",   "SEL-005",
+     "SEL-006",    "SEL-007",     "SEL-008",        "SEL-009",      "SEL-010",     "SEL-011",   "NEST-001",
+     "NEST-002",   "WINDOW-001",  "TOPK-001",       "EQ-001",       "JOIN-001",    "JOIN-002",  "JOIN-004",
+     "JOIN-005",   "JOIN-006",    "PROD-001",       "SET-001",      "SET-002",     "SET-004",   "SET-005",
+     "EMPTY-001",  "EMPTY-002",   "EMPTY-003",      "GEN-001",      "SUBQ-001",    "SUBQ-002",  "SUBQ-003",
+     "SUBQ-004",   "SUBQ-005",    "SUBQ-006",       "PROJ-002",     "PROJ-004",    "PROJ-005",  "DIST-001",
+     "DIST-002",   "AGG-001",     "AGG-002",        "AGG-003",      "AGG-004",     "SHARE-001", "SHARE-002",
+     "SORT-001",   "LIM-001",     "LIM-003",        "LIM-004",      "LIM-005",     "LIM-006",   "JOIN-ORDER",
+     "MERGE-REQ",  "PASS-KEYS",   "PLAN-COST",      "SHARD-001",    "SHARD-002",   "SHARD-003", "SHARD-004",
+     "SHARD-005",  "SESSION-001", "DOWNSAMPLE-001", "OPTIMIZE-001", "CLOSURE-001", "PATH-001",  "TRACE-001",
+     "FIX-001",    "FIX-002",     "SUBQ-007"});
 static_assert(kRuleCodes.size() == static_cast<size_t>(Rule::LateralToAsOf) + 1);
 
 /// Which rules may fire in a query, and which did.

@@ -169,6 +169,11 @@ double Selectivity::distinct_values(ColumnId id) {
   return found == origins_.end() ? kUnknownDomain : remaining_values(found->second);
 }
 
+bool Selectivity::knows_distinct(ColumnId id) {
+  const auto found = origins_.find(id);
+  return found != origins_.end() && found->second.table && distinct_values(found->second);
+}
+
 /// The columns of one table have no more combinations than it has rows.
 double Selectivity::combinations(const ColumnSet& columns) {
   std::map<ColumnId, double> by_relation;
@@ -337,6 +342,9 @@ std::optional<double> Selectivity::by_histogram(const ExprList& conjuncts) {
 }
 
 double Selectivity::by_guess(const Expr& predicate) {
+  if (const Origin* tested = origin_of(predicate); tested && statistics(*tested).share_passing) {
+    if (const std::optional<double> counted = statistics(*tested).share_passing(predicate)) return *counted;
+  }
   const ExprList& args = predicate.args;
   if (predicate.kind == ExprKind::And || predicate.kind == ExprKind::Prefilter) return of(args);
   if (predicate.kind == ExprKind::Or) {

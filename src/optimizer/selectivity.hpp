@@ -24,6 +24,8 @@ class Selectivity {
   /// The fraction of rows, or of pairs of rows, that pass.
   double of(const ExprList& conjuncts);
   double distinct_values(ColumnId id);
+  /// Whether that rests on a table's statistics.
+  bool knows_distinct(ColumnId id);
   /// The most distinct rows that these columns can have together.
   double combinations(const ColumnSet& columns);
   bool is_indexed(ColumnId id) const;

@@ -58,6 +58,7 @@ ExprList Binder::conditions(const Expression& written, Solutions& solutions) {
     if (conjunct->calls("$rdf:=") && !conjunct->is_volatile && !args[0]->columns.empty() && !args[1]->columns.empty())
       all.push_back(make_.call("=", {make_.call("$rdf:key", {args[0]}), make_.call("$rdf:key", {args[1]})}));
     all.push_back(conjunct);
+    survey_.note_test(*conjunct);
   }
   return all;
 }

@@ -62,8 +62,8 @@ Solutions Binder::match_at_holders(std::span<const Triple> triples) {
       if (uses[spreads[i].variables[variable]] > 1) extents.set(variable);
     }
     for (size_t holder = 0; holder < holders.size() && patterns[i].can_match(); ++holder) {
-      const graph::PatternFacts* facts =
-          survey_.facts(*holders[holder].member, {at_holder(i, holder), extents}, dataset_.members.size() == 1);
+      const graph::PatternFacts* facts = survey_.facts(*holders[holder].member, {at_holder(i, holder), extents},
+                                                       dataset_.members.size() == 1, triples[i].object.variable);
       if (facts && !facts->is_empty) spreads[i].shares[holder] = {holders[holder].member, facts};
     }
   }

@@ -21,14 +21,20 @@ bool is_whole_predicate(const graph::QuadPattern& pattern) {
 
 }  // namespace
 
-const graph::PatternFacts* Survey::facts(graph::Member& member, const graph::Question& question, bool is_alone) {
+const graph::PatternFacts* Survey::facts(graph::Member& member, const graph::Question& question, bool is_alone,
+                                         const std::string& object) {
   constexpr double kSelective = 10'000;
   is_anchored_ |= question.pattern.guessed_count() <= kSelective;
   Entry& entry = visits_[&member].entries.try_emplace(question.pattern.text(), Entry{question}).first->second;
   entry.question.extents |= question.extents;
   entry.is_alone &= is_alone;
+  if (!object.empty()) entry.objects.insert('?' + object);
   has_questions_ |= !entry.facts;
   return entry.facts ? &*entry.facts : nullptr;
+}
+
+void Survey::note_test(const Expr& test) {
+  if (test.columns.size() == 1) tests_[std::string(context_.make.name_of(*test.columns.begin()))].push_back(&test);
 }
 
 graph::Member* Survey::blank_part(graph::Member& member) {
@@ -89,7 +95,13 @@ void Survey::ask(graph::Member& member, Visit& visit, const Errand& errand) cons
 /// A probe that fails leaves the facts unknown. If the member is down, its request will say so.
 void Survey::probe(graph::Member& member, Visit& visit, std::span<Entry* const> entries, const Errand& errand) const {
   std::vector<graph::Question> questions;
-  for (const Entry* entry : entries) questions.emplace_back(entry->question).is_anchored = is_anchored_;
+  for (const Entry* entry : entries) {
+    graph::Question& question = questions.emplace_back(entry->question);
+    question.is_anchored = is_anchored_;
+    for (const std::string& name : entry->objects) {
+      if (const auto found = tests_.find(name); found != tests_.end()) question.tests = question.tests + found->second;
+    }
+  }
   std::vector<graph::PatternFacts> answers;
   const auto ask_all = [&] { answers = member.probe(questions, {errand.cancel, nullptr, kPatience}); };
   member.is_remote() ? void(succeeds(errand, ask_all)) : ask_all();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "frontend/sparql/context.hpp"
 
 namespace weft::sparql {
@@ -10,7 +12,11 @@ class Survey {
   explicit Survey(const Context& context) : context_(context) {}
 
   /// Null until `ask` has been called. An endpoint that `is_alone` is not asked: all goes to it anyway.
-  const graph::PatternFacts* facts(graph::Member& member, const graph::Question& question, bool is_alone);
+  /// `object` is the name of the pattern's object, if that is a variable.
+  const graph::PatternFacts* facts(graph::Member& member, const graph::Question& question, bool is_alone,
+                                   const std::string& object = "");
+  /// A filter on one variable is counted with the patterns that have it as their object.
+  void note_test(const Expr& test);
   bool has_questions() const { return has_questions_; }
   void ask();
 
@@ -21,6 +27,7 @@ class Survey {
   struct Entry {
     graph::Question question;
     bool is_alone = true;
+    std::set<std::string> objects;  // the names that the query has for it
     std::optional<graph::PatternFacts> facts;
   };
 
@@ -36,6 +43,7 @@ class Survey {
 
   const Context& context_;
   std::map<graph::Member*, Visit> visits_;
+  std::map<std::string, ExprList> tests_;  // by the name of their variable's column
   bool has_questions_ = false;
   bool is_anchored_ = false;
 };

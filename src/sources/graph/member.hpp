@@ -25,6 +25,7 @@ struct Question {
   QuadPattern pattern;
   std::bitset<4> extents;
   bool is_anchored = false;  // the query has a selective pattern, so a large extent is not worth its price
+  ExprList tests;            // that the query has on the object, whose matches are worth counting
 };
 
 /// Takes a term for each variable. It is called by one thread at a time.

@@ -56,6 +56,11 @@ std::string QuadPattern::text() const {
   return text([](size_t variable) { return numbered_variable(variable); });
 }
 
+bool QuadPattern::picks_by_value() const {
+  return slots[Subject].variable && variable_count() == 1 && !slots[Object].variable && !slots[Predicate].variable &&
+         slots[Predicate].term != iri_term(rdf::kType);
+}
+
 double QuadPattern::guessed_count() const {
   if (!slots[Subject].variable) return slots[Predicate].variable ? 30 : 3;
   if (slots[Object].variable) return slots[Predicate].variable ? 1e6 : 1e5;

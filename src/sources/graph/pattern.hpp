@@ -3,6 +3,7 @@
 // What a member of a federation is asked for, and what is known of the answer before it is read.
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 
 #include "base/function_ref.hpp"
 #include "formats/rdf/reader.hpp"
+#include "logical/expr.hpp"
 #include "types/term.hpp"
 
 namespace weft::graph {
@@ -40,6 +42,8 @@ struct QuadPattern {
   std::string text(FunctionRef<std::string(size_t variable)> name) const;
   /// The same, with the variables `?v0`, `?v1` and so on.
   std::string text() const;
+  /// Whether it picks subjects by the value of a predicate. A class is no such value: it foretells other predicates.
+  bool picks_by_value() const;
   /// For where nobody has counted.
   double guessed_count() const;
 };
@@ -62,7 +66,10 @@ struct Extent {
 struct PatternFacts {
   bool is_empty = false;  // proven, unlike the count
   std::optional<double> count;
-  std::array<Extent, 4> extents;     // by variable
+  std::array<Extent, 4> extents;         // by variable
+  std::optional<double> with_predicate;  // if the object is a constant: the triples that have any
+  /// As in `ColumnStatistics`, for the object.
+  std::function<std::optional<double>(const Expr& test)> share_passing;
   std::shared_ptr<const void> memo;  // what the member has already fetched
 };
 

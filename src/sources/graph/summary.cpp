@@ -119,6 +119,7 @@ PatternFacts Summary::prove(const QuadPattern& pattern) const {
   if (part == predicates.end() || (!class_in(pattern).empty() && !classes.contains(class_in(pattern))))
     return {.is_empty = true};
   PatternFacts facts{.count = estimate(pattern)};
+  if (pattern.picks_by_value()) facts.with_predicate = part->second.count;
   for (const auto& [slot, extent] : {std::pair(&pattern.slots[Object], &part->second.objects),
                                      std::pair(&pattern.slots[Subject], &part->second.subjects)}) {
     if (slot->variable) {

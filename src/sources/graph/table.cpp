@@ -45,8 +45,13 @@ ColumnStatistics RdfTable::statistics(size_t column) const {
   }
   // No filter may make it seem small enough to go first.
   if (static_cast<const Member&>(source()).options().needs_bindings) return {.distinct = 1};
-  return {.distinct =
-              content_.variables[column].is_resource || columns().size() == 1 ? rows : rows / kSubjectsPerObject};
+  // Its subjects are a few of all that have the predicate, and a join with other such few leaves fewer still.
+  if (content_.facts.with_predicate) return {.distinct = std::max(rows, *content_.facts.with_predicate)};
+  const bool is_unique = content_.variables[column].is_resource || columns().size() == 1;
+  ColumnStatistics known{.distinct = is_unique ? rows : rows / kSubjectsPerObject};
+  if (content_.pattern.slots[QuadPattern::Object].variable == column)
+    known.share_passing = content_.facts.share_passing;
+  return known;
 }
 
 }  // namespace weft::graph

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "sources/sparql/conditions.hpp"
 #include "sources/sparql/endpoint.hpp"
 
 namespace weft::graph {
@@ -39,50 +40,118 @@ std::string counted(const QuadPattern& pattern, size_t most) {
   return fmt::format("{{ SELECT (1 AS ?one) WHERE {{ {} }} LIMIT {} }}", pattern.text(), most);
 }
 
-/// Each branch gives one row, whose `?i` is five times the number of its question, plus one more than its variable.
-constexpr size_t kTagsPerQuestion = 5;
-
-SelectQuery probe_query(std::span<const Question> questions) {
-  std::vector<std::string> branches;
-  for (size_t i = 0; i < questions.size(); ++i) {
-    const QuadPattern& pattern = questions[i].pattern;
-    branches.push_back(fmt::format("{{ SELECT ({} AS ?i) (COUNT(*) AS ?n) WHERE {{ {} }} }}", i * kTagsPerQuestion,
-                                   counted(pattern, Endpoint::kMostCounted)));
-    for (size_t variable = 0; variable < pattern.variable_count(); ++variable) {
-      if (!questions[i].extents[variable]) continue;
-      const size_t most = most_for_extent(questions[i]);
-      branches.push_back(
-          fmt::format("{{ SELECT ({} AS ?i) {} WHERE {{ {{ SELECT (COUNT(*) AS ?all) WHERE {{ {} }} }} FILTER(?all <= "
-                      "{}) {} FILTER(isIRI({})) }} }}",
-                      (i * kTagsPerQuestion) + variable + 1, iri_range(numbered_variable(variable)),
-                      counted(pattern, most + 1), most, pattern.text(), numbered_variable(variable)));
-    }
-  }
-  return SelectQuery::of({"i", "n", "least", "most"}, join(branches, " UNION "));
+/// Empty if it cannot be sent.
+std::string condition_text(const Expr& test, const std::string& variable) {
+  const auto operand = [&](ColumnId /*only*/) { return std::optional(Operand{variable, true}); };
+  return write_condition(test, operand).value_or(Condition()).text;
 }
+
+/// One query about many patterns. Each of its branches gives one row, whose `?i` is the branch's number.
+class Probe {
+ public:
+  explicit Probe(std::span<const Question> questions) {
+    for (const Question& question : questions) asked_.push_back(ask(question));
+  }
+
+  SelectQuery query() const { return SelectQuery::of({"i", "n", "least", "most"}, join(branches_, " UNION ")); }
+
+  void take(std::span<const std::string> row) {
+    rows_[static_cast<size_t>(std::max(0.0, number_in(row[0])))].assign(row.begin() + 1, row.end());
+  }
+
+  PatternFacts facts(size_t question) const {
+    const Asked& asked = asked_[question];
+    const std::optional<double> count = count_at(asked.count);
+    if (!count) return {};
+    PatternFacts facts{*count == 0, count};
+    for (const auto& [variable, branch] : asked.extents) {
+      if (const auto range = rows_.find(branch); range != rows_.end() && *count <= asked.most_for_extent)
+        facts.extents[variable] = extent_of(range->second, *count);
+    }
+    if (asked.with_predicate) facts.with_predicate = count_at(*asked.with_predicate);
+    // The first of more matches are no fair sample: an index gives them in the order of their values.
+    if (*count == 0 || *count >= Endpoint::kMostCounted || asked.tests.empty()) return facts;
+    std::map<std::string, std::optional<double>> shares;
+    for (const auto& [text, branch] : asked.tests) {
+      if (const std::optional<double> passing = count_at(branch))
+        shares[text] = std::clamp(*passing, 0.5, *count) / *count;
+    }
+    facts.share_passing = [shares = std::move(shares), object = asked.object](const Expr& test) {
+      const auto found = shares.find(condition_text(test, object));
+      return found == shares.end() ? std::nullopt : found->second;
+    };
+    return facts;
+  }
+
+ private:
+  /// The numbers of the branches for one question.
+  struct Asked {
+    size_t count;
+    double most_for_extent;
+    std::map<size_t, size_t> extents;  // by variable
+    std::optional<size_t> with_predicate;
+    std::string object;
+    std::map<std::string, size_t> tests;  // by their text
+  };
+
+  static constexpr size_t kMostTests = 4;
+  static constexpr std::string_view kCount = "(COUNT(*) AS ?n)";
+
+  Asked ask(const Question& question) {
+    const QuadPattern& pattern = question.pattern;
+    const size_t most = most_for_extent(question);
+    Asked asked{add(kCount, counted(pattern, Endpoint::kMostCounted)), static_cast<double>(most)};
+    for (size_t variable = 0; variable < pattern.variable_count(); ++variable) {
+      if (!question.extents[variable]) continue;
+      const std::string name = numbered_variable(variable);
+      asked.extents[variable] =
+          add(iri_range(name),
+              fmt::format("{{ SELECT (COUNT(*) AS ?all) WHERE {{ {} }} }} FILTER(?all <= {}) {} FILTER(isIRI({}))",
+                          counted(pattern, most + 1), most, pattern.text(), name));
+    }
+    if (pattern.picks_by_value()) {
+      QuadPattern wider = pattern;
+      wider.slots[QuadPattern::Object] = {.variable = 1};
+      asked.with_predicate = add(kCount, counted(wider, Endpoint::kMostCounted));
+    }
+    if (const std::optional<size_t> object = pattern.slots[QuadPattern::Object].variable)
+      asked.object = numbered_variable(*object);
+    for (const Expr* test : question.tests) {
+      const std::string text = condition_text(*test, asked.object);
+      if (text.empty() || asked.tests.contains(text) || asked.tests.size() == kMostTests) continue;
+      asked.tests[text] = add(kCount, fmt::format("{{ SELECT {} WHERE {{ {} }} LIMIT {} }} FILTER({})", asked.object,
+                                                  pattern.text(), Endpoint::kMostCounted, text));
+    }
+    return asked;
+  }
+
+  size_t add(std::string_view values, std::string_view where) {
+    branches_.push_back(fmt::format("{{ SELECT ({} AS ?i) {} WHERE {{ {} }} }}", branches_.size(), values, where));
+    return branches_.size() - 1;
+  }
+
+  std::optional<double> count_at(size_t branch) const {
+    const auto row = rows_.find(branch);
+    return row == rows_.end() ? std::nullopt : std::optional(number_in(row->second[0]));
+  }
+
+  std::vector<std::string> branches_;
+  std::vector<Asked> asked_;
+  std::map<size_t, std::vector<std::string>> rows_;  // by branch
+};
 
 }  // namespace
 
 std::vector<PatternFacts> Endpoint::probe(std::span<const Question> questions, const Errand& errand) {
-  std::map<size_t, std::vector<std::string>> rows;
-  const auto take = [&](Solution solution) {
-    rows[static_cast<size_t>(std::max(0.0, number_in(solution[0])))].assign(solution.begin() + 1, solution.end());
-  };
-  if (const HttpReply reply = ask(probe_query(questions), errand, {take}, true).reply; !reply.is_ok())
+  Probe probe(questions);
+  const auto take = [&](Solution solution) { probe.take(solution); };
+  if (const HttpReply reply = ask(probe.query(), errand, {take}, true).reply; !reply.is_ok())
     throw client().refusal(reply);
-  std::vector<PatternFacts> all(questions.size());
-  for (size_t i = 0; i < questions.size(); ++i) {
-    const auto counted = rows.find(i * kTagsPerQuestion);
-    if (counted == rows.end()) continue;
-    const double count = number_in(counted->second[0]);
-    all[i] = {count == 0, count};
+  std::vector<PatternFacts> all;
+  for (const Question& question : questions) {
+    std::optional<double>& count = all.emplace_back(probe.facts(all.size())).count;
     if (count >= kMostCounted)
-      all[i].count = std::max(count, published_counts(errand).estimate(questions[i].pattern).value_or(0));
-    for (size_t variable = 0; variable < all[i].extents.size(); ++variable) {
-      const auto range = rows.find(counted->first + variable + 1);
-      if (range != rows.end() && count <= static_cast<double>(most_for_extent(questions[i])))
-        all[i].extents[variable] = extent_of(range->second, count);
-    }
+      count = std::max(*count, published_counts(errand).estimate(question.pattern).value_or(0));
   }
   return all;
 }
