@@ -21,6 +21,9 @@ TABLES = """
     CREATE TABLE items (id integer PRIMARY KEY, of_order integer NOT NULL, quantity integer);
     INSERT INTO items SELECT i, i - i % 2, i % 7 FROM n;
     CREATE INDEX by_order ON items (of_order);
+    CREATE TABLE words (id integer, word varchar(10));
+    INSERT INTO words VALUES (0, 'Kilo'), (1, 'KILO'), (2, 'item'), (3, 'gram'), (4, 'mile'), (5, NULL),
+                             (6, '\u212ailo'), (7, '\u0131tem'), (8, 'År');
     """
 
 
@@ -108,11 +111,10 @@ def test_partial_aggregate_below_a_join(sources: list[str], home: str) -> None:
 
 
 @pytest.mark.parametrize("home", HOMES)
-@pytest.mark.parametrize("sets", ["ROLLUP (tier, id % 2)", "CUBE (tier, id % 2)", "GROUPING SETS (tier, id % 2)"])
+@pytest.mark.parametrize("sets", ["ROLLUP (tier)", "CUBE (tier, tier < 50)", "GROUPING SETS (tier, tier < 50)"])
 def test_partial_aggregate_below_grouping_sets(sources: list[str], home: str, sets: str) -> None:
     query = f"SELECT tier, sum(total), avg(total), count(*), min(customer) FROM {home}.orders GROUP BY {sets}"
-    assert analyzed(query.replace("id % 2", "total"), sources).moved <= 7700
-    assert analyzed(query.replace("id % 2", "tier < 50"), sources).moved <= 200
+    assert analyzed(query, sources).moved == 100
 
 
 @pytest.mark.parametrize("column, moved", [("tier", 100), ("id", 10_000)])
@@ -120,6 +122,26 @@ def test_partial_aggregate_below_a_key_that_stays_in_weft(sources: list[str], co
     outcome = analyzed(f"SELECT to_hex({column} / 7), sum(total), avg(total), sum(id * 2) FROM pg.orders GROUP BY 1",
                        sources)
     assert outcome.moved == moved and ("AGG-003" in outcome.rules) == (moved == 100)
+
+
+@pytest.mark.parametrize("condition, moved", [
+    ("to_hex(tier) LIKE '%a'", 100), ("to_hex(tier) LIKE '%a' AND id IS NOT NULL", 100),
+    ("to_hex(id) LIKE '%a'", 10_000),
+])
+def test_partial_aggregate_below_a_filter_that_stays_in_weft(sources: list[str], condition: str, moved: int) -> None:
+    query = f"SELECT sum(total), count(*), max(customer) FROM pg.orders WHERE {condition}"
+    assert analyzed(query, sources).moved == moved
+
+
+@pytest.mark.parametrize("home", ["pg", "my"])
+@pytest.mark.parametrize("condition, moved", [
+    ("word ILIKE 'k%'", 2), ("lower(word) = 'kilo'", 2), ("upper(word) IN ('ITEM', 'ÅR')", 1),
+    ("word NOT ILIKE '%L%'", 2), ("lower(word) = 'år' OR id = 0", 1), ("lower(word) IS NULL", 1),
+])
+def test_letter_case_is_left_to_the_database_within_ascii(sources: list[str], home: str, condition: str,
+                                                          moved: int) -> None:
+    """The Kelvin sign's small letter is `k`, and the capital of the dotless i is `I`."""
+    assert analyzed(f"SELECT id FROM {home}.words WHERE {condition}", sources).moved == moved + 3
 
 
 @pytest.mark.parametrize("near, far", [("pg", "my"), ("my", "lite"), ("lite", "pg")])

@@ -90,6 +90,7 @@ void unpack(const InputFile& file, int descriptor, const CancelToken& cancel) {
   Decoder decoder;
   Array<char> out(kUnpackedBytes);
   Step step;
+  uint64_t taken = 0;
   uint64_t written = 0;
   for (uint64_t offset = 0; offset < file.size(); offset += kPackedBytes) {
     const std::string packed = file.read(offset, kPackedBytes);
@@ -97,7 +98,8 @@ void unpack(const InputFile& file, int descriptor, const CancelToken& cancel) {
       cancel.check();
       step = decoder.decode(in, out);
       if (step.fault) throw error(ErrorKind::BadData, "cannot unpack {} as {}: {}", name, Decoder::kName, step.fault);
-      if ((written += step.made) > kAlwaysAllowed + (kMostGrowth * file.size())) {
+      // By what has been read so far, so that the time until a refusal does not grow with the file.
+      if ((written += step.made) > kAlwaysAllowed + (kMostGrowth * (taken += step.taken))) {
         throw error(ErrorKind::LimitExceeded, "{} unpacks to more than {} times its size", name, kMostGrowth)
             .hint("if that is right, unpack it first");
       }

@@ -21,11 +21,11 @@ constexpr Seconds kLongestConnect(30);
 constexpr size_t kLongestComplaint = 2000;
 constexpr size_t kMostHeaders = 1000;
 
-/// GitHub refuses with 403 at its rate limit. Fuseki gives 503 to a query that ran out of time, as it would again.
-bool is_busy(const HttpReply& reply) {
+/// GitHub refuses with 403 at its rate limit.
+bool is_busy(const HttpReply& reply, std::string_view lasting_refusal) {
   const bool has_such_status = reply.status == 429 || reply.status == 503;
   if (!reply.header("retry-after").empty()) return has_such_status || reply.status == 403;
-  return has_such_status && reply.complaint.find("Query timed out") == std::string::npos;
+  return has_such_status && (lasting_refusal.empty() || reply.complaint.find(lasting_refusal) == std::string::npos);
 }
 
 bool is_passing_failure(long status) { return status == 500 || status == 502 || status == 504; }
@@ -256,7 +256,7 @@ HttpReply http_fetch(HttpRequest request, const HttpContext& context, OnBody on_
     } else {
       const Seconds pause = std::max(exchange.retry_after(), kFirstPause * (1 << retries));
       const bool may_pass = exchange.is_dropped() || is_passing_failure(reply.status);
-      if (!(is_busy(reply) || (may_pass && context.start_over)) || ++retries > kMostRetries ||
+      if (!(is_busy(reply, request.lasting_refusal) || (may_pass && context.start_over)) || ++retries > kMostRetries ||
           pause > std::min(kLongestPause, context.silence)) {
         if (exchange.is_dropped()) throw exchange.broken();
         return reply;

@@ -34,12 +34,13 @@ struct HttpRequest {
   std::string url;
   std::string accept;
   std::optional<std::string> body;
-  std::string content_type;         // of the body; by default that of a form
-  std::string method;               // by default GET, or POST with a body
-  std::vector<HttpField> headers;   // which go only where the credentials go
-  bool has_secret_body = false;     // so it is an error to be sent on to another origin
-  bool wants_stored_bytes = false;  // which are neither compressed for the way nor unpacked
-  std::string range;                // of those, as in `0-99`
+  std::string content_type;          // of the body; by default that of a form
+  std::string method;                // by default GET, or POST with a body
+  std::vector<HttpField> headers;    // which go only where the credentials go
+  bool has_secret_body = false;      // so it is an error to be sent on to another origin
+  bool wants_stored_bytes = false;   // which are neither compressed for the way nor unpacked
+  std::string range;                 // of those, as in `0-99`
+  std::string_view lasting_refusal;  // words in a reply of 429 or 503 that say that another try would end alike
 };
 
 struct HttpContext {

@@ -1,6 +1,6 @@
 // Eager aggregation, after Yan and Larson (1995). Rows of one side that agree on all that is read above it have the
 // same partners and end in the same group, so they can be combined before the join. The same goes for grouping sets,
-// and for keys that a database cannot compute.
+// and for keys and filters that a database cannot compute.
 
 #include "logical/properties.hpp"
 #include "optimizer/select_project.hpp"
@@ -47,8 +47,8 @@ class AggregatePusher {
     }
     if (const Unnest* sets = joins_->as<Unnest>()) {
       consider_below(*sets, columns_of(keys));
-    } else if (site && lacks_only_the_keys(*site, columns_of(keys))) {
-      consider({joins_, columns_of(keys)}, true);
+    } else if (!best_.plan) {
+      consider_below_local_work(columns_of(keys));
     }
     return best_.plan && rules_.fire(Rule::PushAggregate) ? split() : nullptr;
   }
@@ -100,14 +100,34 @@ class AggregatePusher {
       best_ = site;
   }
 
-  /// Whether the database cannot compute the keys, but could group by the columns that they are computed from. Only
-  /// its statistics tell a day from a moment, by which it would group in vain.
-  bool lacks_only_the_keys(const Source& database, const ColumnSet& columns) const {
-    if (joins_ == aggregate_.input() || !database.profile().joins || database.profile().counts_requests) return false;
-    estimator_.rows(*joins_);  // which traces the columns
-    return std::ranges::all_of(columns, [&](ColumnId id) { return estimator_.selectivity().knows_distinct(id); }) &&
-           !shipping_of(*aggregate_.input(), rewriter_).is_whole &&
-           shipping_of(*make_.extend(joins_, assignments_of(arguments_)), rewriter_).is_whole;
+  /// A database that cannot compute a key or a filter can still group by the columns that those read. Only its
+  /// statistics tell a day from a moment, by which it would group in vain.
+  void consider_below_local_work(ColumnSet columns) {
+    constexpr double kLeastReductionBelowFilter = 100;  // since the database may have a looser form of that
+    Source* database = rules_.enabled(Rule::MergeRequests) ? estimator_.site(*joins_) : nullptr;
+    if (!database || !database->profile().joins || database->profile().counts_requests ||
+        has_node(*joins_, PlanKind::Reuse) || shipping_of(*aggregate_.input(), rewriter_).is_whole)
+      return;
+    const Plan* sent = joins_;
+    ExprList local;
+    if (const Filter* filter = joins_->as<Filter>()) {
+      const Translation translation = database->translate(*filter, filter->props.outputs, make_);
+      local = translation.request ? translation.recheck : filter->conjuncts;
+      ExprList others = filter->conjuncts;
+      std::erase_if(others, [&](const Expr* conjunct) { return contains(local, *conjunct); });
+      sent = make_.filter(filter->input(), std::move(others));
+    }
+    columns |= columns_of(local);
+    const double rows = estimator_.rows_or_guess(*sent);
+    const auto is_known = [&](ColumnId id) { return estimator_.selectivity().knows_distinct(id); };
+    const bool pays_below_filter = std::ranges::all_of(inputs_, &Expr::movable) &&
+                                   std::ranges::none_of(local, &Expr::is_volatile) &&
+                                   kLeastReductionBelowFilter * estimator_.group_count(*sent, columns) <= rows;
+    if (!std::ranges::all_of(columns, is_known) || !(local.empty() || pays_below_filter) ||
+        !shipping_of(*make_.extend(sent, assignments_of(arguments_)), rewriter_).is_whole)
+      return;
+    joins_ = make_.filter(sent, std::move(local));
+    consider({sent, std::move(columns)}, true);
   }
 
   bool any_has_spellings(const ColumnSet& keys) const {

@@ -116,7 +116,7 @@ LIMITS = [
     Limit("Nesting of Turtle", 500, lambda n: triples("a.ttl", f"<urn:a> {'<urn:p> [' * n}{']' * n} ."), 100_000),
     Limit("Nesting of RDF/XML", 4990, lambda n: triples("a.rdf", RDF_XML.format("<a><p>" * n + "</p></a>" * n)), 5001),
     Limit("A compressed file, unpacked", 20,
-          lambda n: counted("a.csv.zst", zstd(b"a\n") + zstd(b"1\n" * (MIB // 2)) * n), 1000),
+          lambda n: counted("a.csv.zst", zstd(b"a\n") + zstd(b"1\n" * (MIB // 2)) * n), 100_000),
     Limit("A workbook, unpacked", MIB, lambda n: counted("a.xlsx", workbook(n)), 400 * MIB),
     Limit("A reply that is read whole", 60 * MIB,
           lambda n: counted("a.json", b'[{"a": 1}]'.ljust(n), "application/json"), 256 * MIB + 1),

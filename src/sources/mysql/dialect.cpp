@@ -46,6 +46,7 @@ std::span<const ExactFunction> functions() {
 MysqlDialect::MysqlDialect(Abilities abilities)
     : Dialect({.composes = !abilities.exact_collation.empty(),
                .sorts_by_prefix = true,
+               .recases_ascii = !abilities.exact_collation.empty(),
                .not_distinct = "({} <=> {}) = 1",  // as a key, it would let NULLs past an `=` beside it
                // MySQL 8.4 can look a bare column up in an index of its own making, and forget the subquery's WHERE.
                .sought = abilities.is_mariadb ? "{}" : "coalesce({})",

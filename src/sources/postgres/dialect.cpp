@@ -101,6 +101,7 @@ bool bins_rightly(int version) {
 PostgresDialect::PostgresDialect(bool stores_utf8, int version)
     : Dialect({.has_full_join = true,
                .has_values = true,
+               .recases_ascii = stores_utf8,
                .not_distinct = "{} IS NOT DISTINCT FROM {}",
                .fence = "OFFSET 0",
                .most_bytes = 32 << 20}),

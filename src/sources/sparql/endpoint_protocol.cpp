@@ -18,8 +18,10 @@ HttpRequest request_for(const std::string& url, const SelectQuery& query, bool p
   const std::string accept = prefers_json ? "application/sparql-results+json, application/sparql-results+xml;q=0.9"
                                           : "application/sparql-results+xml, application/sparql-results+json;q=0.9";
   std::string form = "query=" + percent_encoded(query.text());
-  if (url.size() + form.size() < kLongestGet) return {with_parameters(url, form), accept};
-  return {url, accept, std::move(form)};
+  HttpRequest request = url.size() + form.size() < kLongestGet ? HttpRequest{with_parameters(url, form), accept}
+                                                               : HttpRequest{url, accept, std::move(form)};
+  request.lasting_refusal = "Query timed out";  // Fuseki's, with status 503
+  return request;
 }
 
 /// The cap that the server says it has reached, if that is less than was asked for.

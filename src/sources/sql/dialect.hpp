@@ -24,6 +24,7 @@ class Dialect {
     bool compares_any_exact_numbers = true;  // by value, whatever their types
     bool sorts_by_prefix = false;            // it sorts and groups a long text by only its start
     bool offset_comes_first = false;
+    bool recases_ascii = false;     // `lower` and `upper` are exact on collated ASCII, and `octet_length` counts UTF-8
     bool repeats_with = false;      // it computes a WITH query anew for each use
     std::string_view not_distinct;  // a pattern for two values
     /// Ends a subquery, so that nothing outside it is computed for rows that it drops. Without one, nothing that can

@@ -24,6 +24,11 @@ bool may_be_long(const Expr& expr, const Terms& terms) {
          std::ranges::any_of(expr.args, [&](const Expr* arg) { return may_be_long(*arg, terms); });
 }
 
+bool has_only_ascii(const Expr& expr) {
+  return expr.is_constant() ? expr.type != TypeId::Text || expr.is_null() || is_ascii(expr.value->text(0))
+                            : std::ranges::all_of(expr.args, [](const Expr* arg) { return has_only_ascii(*arg); });
+}
+
 }  // namespace
 
 std::nullopt_t ExpressionWriter::refuse(std::string reason) {
@@ -50,7 +55,23 @@ Sql ExpressionWriter::condition(const Expr& predicate, const Terms& terms) {
 Sql ExpressionWriter::superset(const Expr& predicate, const Terms& terms) {
   const std::optional<Operands> found = compares(predicate) ? operands(predicate, {terms}) : std::nullopt;
   const Sql bare = found ? bare_comparison(predicate, *found) : std::nullopt;
-  return bare && (bytes_ += bare->size()) <= dialect_.features().most_bytes ? bare : std::nullopt;
+  if (!bare) return exact_for_ascii(predicate, terms);
+  return (bytes_ += bare->size()) <= dialect_.features().most_bytes ? bare : std::nullopt;
+}
+
+/// Databases differ on the case of other letters, so the rows that have any pass too.
+Sql ExpressionWriter::exact_for_ascii(const Expr& predicate, const Terms& terms) {
+  const std::optional<SqlTerm> test =
+      dialect_.features().recases_ascii ? whole(predicate, {terms, 0, true, true}) : std::nullopt;
+  if (!test) return std::nullopt;
+  std::string any = '(' + test->sql;
+  for (const ColumnId id : predicate.columns) {
+    if (terms.at(id).type != TypeId::Text) continue;
+    const Sql text = dialect_.spell(terms.at(id), Use::Order);
+    if (!text) return std::nullopt;
+    any += fmt::format(" OR octet_length({0}) <> char_length({0})", *text);
+  }
+  return any + ')';
 }
 
 Sql ExpressionWriter::column(ColumnId id, Use use, const Terms& terms) {
@@ -123,6 +144,8 @@ Sql ExpressionWriter::compute(const Expr& expr, const Place& place) {
   }
   const std::optional<std::vector<std::string>> args = arguments(expr, place);
   if (!args) return std::nullopt;
+  if (place.only_ascii_counts && (expr.calls("lower") || expr.calls("upper")) && has_only_ascii(expr))
+    return fmt::format("{}({})", expr.function->name, args->front());
   if (Sql sql = dialect_.call(expr, *args)) {
     if (expr.can_fail && expr.span.length > 0) failing_calls_.push_back(&expr);
     return sql;
@@ -172,7 +195,8 @@ Sql ExpressionWriter::connective(const Expr& expr, const Place& place) {
   if (expr.can_fail) return refuse("the source could test its terms in another order");
   std::vector<std::string> terms;
   for (const Expr* arg : expr.args) {
-    Sql term = spelled(*arg, Use::Value, {place.terms, place.level + 1, place.only_truth_counts});
+    Sql term =
+        spelled(*arg, Use::Value, {place.terms, place.level + 1, place.only_truth_counts, place.only_ascii_counts});
     if (!term) return std::nullopt;
     terms.push_back(std::move(*term));
   }

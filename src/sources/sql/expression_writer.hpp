@@ -32,8 +32,9 @@ class ExpressionWriter {
     const Terms& terms;
     size_t level = 0;
     bool only_truth_counts = false;  // false and NULL are alike here
+    bool only_ascii_counts = false;  // the value does not matter if a column has another character
 
-    Place within() const { return {terms, level + 1}; }
+    Place within() const { return {terms, level + 1, false, only_ascii_counts}; }
   };
   /// What a comparison compares. An `IN` has many values on its right.
   struct Operands {
@@ -41,6 +42,7 @@ class ExpressionWriter {
     std::vector<SqlTerm> right;
   };
 
+  Sql exact_for_ascii(const Expr& predicate, const Terms& terms);
   std::optional<SqlTerm> whole(const Expr& expr, const Place& place);
   std::optional<SqlTerm> write(const Expr& expr, const Place& place);
   std::optional<SqlTerm> constant(const Column& values, size_t row, bool is_compared);

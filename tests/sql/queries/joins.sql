@@ -34,3 +34,13 @@ SELECT r.id, s.id FROM region r LEFT JOIN sale s ON EXISTS (SELECT FROM nums WHE
 SELECT public.region.name, region.id FROM public.region;
 -- A join must not divide by a zero in a row that another table's rows rule out.
 SELECT s.id FROM sale s JOIN region r ON r.id = s.region AND r.name = 'north' WHERE CASE WHEN r.id = 1 THEN 24 / s.qty > 2 END;
+
+-- IS NULL after a left join picks the rows without a partner only if no partner has a NULL there.
+SELECT r.id FROM region r LEFT JOIN sale s ON s.region = r.id WHERE s.id IS NULL;
+SELECT x.a, x.b FROM nums x LEFT JOIN nums y ON y.a = x.b WHERE y.a IS NULL AND x.a IS NOT NULL;
+SELECT x.a, x.b FROM nums x LEFT JOIN nums y ON y.a = x.b WHERE y.b IS NULL;
+SELECT x.a, x.b FROM nums x LEFT JOIN nums y ON y.a IS NOT DISTINCT FROM x.b WHERE y.a IS NULL;
+SELECT x.a, x.b FROM nums x LEFT JOIN nums y ON y.a = x.b OR y.b = x.a WHERE y.a IS NULL;
+SELECT x.a, x.b FROM nums x LEFT JOIN nums y ON coalesce(y.a, 0) = x.b WHERE y.a IS NULL;
+SELECT x.a, y.b FROM nums x LEFT JOIN nums y ON y.a = x.b WHERE y.a IS NULL;
+SELECT x.a FROM nums x LEFT JOIN nums y ON y.a = x.b WHERE y.a IS NULL AND coalesce(y.b, x.a) > 1;
