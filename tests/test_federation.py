@@ -133,6 +133,26 @@ def test_partial_aggregate_below_a_filter_that_stays_in_weft(sources: list[str],
     assert analyzed(query, sources).moved == moved
 
 
+@pytest.mark.parametrize("rows", ["pg.orders", "(SELECT * FROM pg.orders UNION ALL SELECT * FROM my.orders) t"])
+def test_constant_key_makes_no_group_of_no_rows(sources: list[str], rows: str) -> None:
+    query = f"SELECT ARRAY[1], count(*) FROM {rows} WHERE abs(total) < total GROUP BY 1"
+    assert weft(query, *sources).rows() == []
+
+
+def test_partial_sum_leaves_out_what_a_filter_drops(server: postgres.Database) -> None:
+    database = server.create("sentinels")
+    database.execute("""CREATE TABLE t AS SELECT i % 10 AS kind, CASE i % 10 WHEN 9 THEN 1e308 ELSE 1 END::float8 AS x
+                        FROM generate_series(1, 10000) i; ANALYZE""")
+    assert weft("SELECT sum(x) FROM t WHERE to_hex(kind) <> '9'", *attach(pg=database.url)).rows() == [["9000"]]
+
+
+def test_constant_is_not_recased_by_the_database(server: postgres.Database) -> None:
+    database = server.create("turkish", "LOCALE_PROVIDER icu ICU_LOCALE 'tr-TR'")
+    database.execute("CREATE TABLE t AS SELECT 'ITEM' AS word")
+    query = "SELECT word FROM t WHERE lower(word) = lower('ITEM')"
+    assert weft(query, *attach(pg=database.url), "--disable-rule=EXPR-001").rows() == [["ITEM"]]
+
+
 @pytest.mark.parametrize("home", ["pg", "my"])
 @pytest.mark.parametrize("condition, moved", [
     ("word ILIKE 'k%'", 2), ("lower(word) = 'kilo'", 2), ("upper(word) IN ('ITEM', 'ÅR')", 1),

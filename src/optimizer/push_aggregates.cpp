@@ -90,14 +90,14 @@ class AggregatePusher {
     }
   }
 
-  /// Grouping sets repeat each row, so one grouping before that adds little even if it leaves them all.
+  /// Grouping sets repeat each row, so in Weft one grouping before that adds little even if it leaves them all.
   void consider_below(const Unnest& sets, const ColumnSet& keys) {
     constexpr double kLeastRows = 1000;
     const ColumnSet& outputs = sets.input()->props.outputs;
     const Site site{sets.input(), (keys | columns_read(sets)) & outputs};
-    if (sets.numbers_copies && columns_of(inputs_).subset_of(outputs) && !any_has_spellings(site.keys) &&
-        estimator_.rows(*site.plan) >= kLeastRows)
-      best_ = site;
+    if (!sets.numbers_copies || !columns_of(inputs_).subset_of(outputs)) return;
+    if (server_of(*site.plan)) return consider(site, true);
+    if (can_split(false) && !any_has_spellings(site.keys) && estimator_.rows(*site.plan) >= kLeastRows) best_ = site;
   }
 
   /// A database that cannot compute a key or a filter can still group by the columns that those read. Only its
@@ -120,11 +120,13 @@ class AggregatePusher {
     columns |= columns_of(local);
     const double rows = estimator_.rows_or_guess(*sent);
     const auto is_known = [&](ColumnId id) { return estimator_.selectivity().knows_distinct(id); };
-    const bool pays_below_filter = std::ranges::all_of(inputs_, &Expr::movable) &&
+    const auto is_sent = [&](const Plan* plan) { return shipping_of(*plan, rewriter_).is_whole; };
+    // The rows that the filter drops are aggregated too.
+    const bool pays_below_filter = can_split(false) && std::ranges::all_of(inputs_, &Expr::movable) &&
                                    std::ranges::none_of(local, &Expr::is_volatile) &&
                                    kLeastReductionBelowFilter * estimator_.group_count(*sent, columns) <= rows;
     if (!std::ranges::all_of(columns, is_known) || !(local.empty() || pays_below_filter) ||
-        !shipping_of(*make_.extend(sent, assignments_of(arguments_)), rewriter_).is_whole)
+        !is_sent(make_.extend(sent, assignments_of(arguments_))) || !is_sent(make_.distinct(sent, columns)))
       return;
     joins_ = make_.filter(sent, std::move(local));
     consider({sent, std::move(columns)}, true);
@@ -160,7 +162,9 @@ class AggregatePusher {
         });
     const std::optional<double> rows =
         trusts_guess ? estimator_.rows_or_guess(*site.plan) : estimator_.rows(*site.plan);
-    if ((site.keys.empty() && site.plan != joins_) || !rows || *rows < least_rows) return;
+    // Without keys it gives a row even for no input, which only an aggregate without keys may get.
+    if (site.keys.empty() && (site.plan != joins_ || !aggregate_.keys.empty())) return;
+    if (!rows || *rows < least_rows) return;
     if (!is_request && (2 * estimator_.rows_or_guess(*joins_) < *rows || !can_split(false))) return;
     if (any_has_spellings(site.keys)) return;
     if (site.is_padded && !std::ranges::all_of(inputs_, &Expr::is_column)) return;

@@ -70,7 +70,7 @@ class Probe {
     }
     if (asked.with_predicate) facts.with_predicate = count_at(*asked.with_predicate);
     // The first of more matches are no fair sample: an index gives them in the order of their values.
-    if (*count == 0 || *count >= Endpoint::kMostCounted || asked.tests.empty()) return facts;
+    if (*count < 1 || *count >= Endpoint::kMostCounted || asked.tests.empty()) return facts;
     std::map<std::string, std::optional<double>> shares;
     for (const auto& [text, branch] : asked.tests) {
       if (const std::optional<double> passing = count_at(branch))

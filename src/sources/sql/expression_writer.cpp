@@ -144,7 +144,9 @@ Sql ExpressionWriter::compute(const Expr& expr, const Place& place) {
   }
   const std::optional<std::vector<std::string>> args = arguments(expr, place);
   if (!args) return std::nullopt;
-  if (place.only_ascii_counts && (expr.calls("lower") || expr.calls("upper")) && has_only_ascii(expr))
+  // A constant has no collation but the database's own, in which the small I may be the Turkish one.
+  if (place.only_ascii_counts && (expr.calls("lower") || expr.calls("upper")) && !expr.args[0]->is_constant() &&
+      has_only_ascii(expr))
     return fmt::format("{}({})", expr.function->name, args->front());
   if (Sql sql = dialect_.call(expr, *args)) {
     if (expr.can_fail && expr.span.length > 0) failing_calls_.push_back(&expr);

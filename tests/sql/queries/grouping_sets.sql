@@ -19,3 +19,5 @@ SELECT id, name, count(*) FROM region GROUP BY id, ROLLUP (parent);
 SELECT r.id, t.* FROM region r, LATERAL (SELECT item, count(*) FROM sale WHERE region = r.id GROUP BY ROLLUP (item)) t;
 SELECT region, string_agg(item, ',' ORDER BY id) FILTER (WHERE qty > 0) FROM sale GROUP BY ROLLUP (region);
 SELECT a, b FROM (SELECT i AS a, i AS b FROM generate_series(1, 2) i OFFSET 0) t GROUP BY GROUPING SETS ((a), (b));
+-- The sums for each pair of keys would overflow.
+SELECT a, b, sum(v) FROM (SELECT i % 2 AS a, i / 2 % 2 AS b, CASE WHEN i >= 8 THEN 0 WHEN i % 4 IN (0, 3) THEN 1e308::float8 ELSE -1e308::float8 END AS v FROM generate_series(0, 4999) i) t GROUP BY GROUPING SETS (a, b);
