@@ -28,9 +28,8 @@ def test_each_member_is_probed_once_and_asked_only_for_what_it_has(members: Memb
 
 @pytest.mark.parametrize("condition, most", [("?weight > 0 && ?price < 5", 12), ("?weight < 1 && ?price > 5", 40)])
 def test_join_starts_at_the_filter_that_leaves_fewer(members: Members, condition: str, most: int) -> None:
-    fronts = [members.endpoint("catalog", CATALOG + [triple for n in range(200, 900) for triple in
-                                                         described(product(n), weight=n)]),
-              members.endpoint("vendor", VENDOR0)]
+    heavy = [triple for n in range(PRODUCTS, 900) for triple in described(product(n), weight=n)]
+    fronts = [members.endpoint("catalog", CATALOG + heavy), members.endpoint("vendor", VENDOR0)]
     members.check(f"SELECT * {{ ?p :weight ?weight . ?offer :product ?p ; :price ?price FILTER({condition}) }}")
     assert moved(*fronts) <= most and [sum(map(is_probe, front.requests)) for front in fronts] == [1, 1]
 
