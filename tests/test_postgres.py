@@ -28,7 +28,7 @@ def test_names(database: Database) -> None:
 @pytest.mark.parametrize("query, sent", [
     ("SELECT id FROM t WHERE s = 'it''s' AND id > 1.5", """t1."id" FROM {} WHERE t1."s" = 'it''s' AND t1."id" > 1.5"""),
     ("SELECT id FROM t WHERE s < 'a' LIMIT 3", """t1."id" FROM {} WHERE (t1."s" COLLATE "C") < 'a' LIMIT 3"""),
-    ("SELECT id FROM t WHERE upper(s) = 'A' AND id < 9 LIMIT 3", 't1."id", t1."s" FROM {} WHERE t1."id" < 9'),
+    ("SELECT id FROM t WHERE initcap(s) = 'A' AND id < 9 LIMIT 3", 't1."id", t1."s" FROM {} WHERE t1."id" < 9'),
     ("SELECT count(*) FROM t", "count(*) FROM {}"),
 ])
 def test_request(database: Database, query: str, sent: str) -> None:
