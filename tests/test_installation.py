@@ -179,7 +179,8 @@ def test_fetch_content(job: Job, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
     source, objects = build / "_deps/weft-src", build / "_deps/weft-build"
     (source / "build").mkdir()
     objects.symlink_to(objects.rename(source / "build/release"))
-    settings = {"BASEDIR": str(build), "NOHASHDIR": "1", "SLOPPINESS": "pch_defines,time_macros", "INODECACHE": "1"}
+    settings = {"BASEDIR": str(build), "NOHASHDIR": "1", "SLOPPINESS": "pch_defines,time_macros,locale",
+                "INODECACHE": "1"}
     for name, value in settings.items():
         monkeypatch.setenv(f"CCACHE_{name}", value)
     build_example(build)
