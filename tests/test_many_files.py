@@ -125,7 +125,7 @@ def test_compressed_text(tmp_path: Path, ending: str, pack: Any) -> None:
                        f"cut.csv.{ending}": rows[:-9], f"bomb.csv.{ending}": zstd(b"n\n" + b"\n" * (400 << 20))})
     assert weft("SELECT sum(a.n) FROM a, b", *attach(f=tmp_path)).rows() == [[str(sum(range(200_000)) + 5)]]
     assert f"cut.csv.{ending} is cut off" in weft("SELECT count(*) FROM cut", *attach(f=tmp_path)).err
-    assert "times its size" in weft("SELECT count(*) FROM bomb", *attach(f=tmp_path)).err
+    assert "grows more than 1100 times" in weft("SELECT count(*) FROM bomb", *attach(f=tmp_path)).err
 
 
 def test_standard_input(tmp_path: Path) -> None:

@@ -100,7 +100,7 @@ void unpack(const InputFile& file, int descriptor, const CancelToken& cancel) {
       if (step.fault) throw error(ErrorKind::BadData, "cannot unpack {} as {}: {}", name, Decoder::kName, step.fault);
       // By what has been read so far, so that the time until a refusal does not grow with the file.
       if ((written += step.made) > kAlwaysAllowed + (kMostGrowth * (taken += step.taken))) {
-        throw error(ErrorKind::LimitExceeded, "{} unpacks to more than {} times its size", name, kMostGrowth)
+        throw error(ErrorKind::LimitExceeded, "{} grows more than {} times as it is unpacked", name, kMostGrowth)
             .hint("if that is right, unpack it first");
       }
       write_all(descriptor, {out.data(), step.made}, copy);
