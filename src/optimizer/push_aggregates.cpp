@@ -104,9 +104,10 @@ class AggregatePusher {
   /// statistics tell a day from a moment, by which it would group in vain.
   void consider_below_local_work(ColumnSet columns) {
     constexpr double kLeastReductionBelowFilter = 100;  // since the database may have a looser form of that
+    const auto is_sent = [&](const Plan* plan) { return shipping_of(*plan, rewriter_).is_whole; };
     Source* database = rules_.enabled(Rule::MergeRequests) ? estimator_.site(*joins_) : nullptr;
     if (!database || !database->profile().joins || database->profile().counts_requests ||
-        has_node(*joins_, PlanKind::Reuse) || shipping_of(*aggregate_.input(), rewriter_).is_whole)
+        has_node(*joins_, PlanKind::Reuse) || is_sent(aggregate_.input()))
       return;
     const Plan* sent = joins_;
     ExprList local;
@@ -120,7 +121,6 @@ class AggregatePusher {
     columns |= columns_of(local);
     const double rows = estimator_.rows_or_guess(*sent);
     const auto is_known = [&](ColumnId id) { return estimator_.selectivity().knows_distinct(id); };
-    const auto is_sent = [&](const Plan* plan) { return shipping_of(*plan, rewriter_).is_whole; };
     // The rows that the filter drops are aggregated too.
     const bool pays_below_filter = can_split(false) && std::ranges::all_of(inputs_, &Expr::movable) &&
                                    std::ranges::none_of(local, &Expr::is_volatile) &&
