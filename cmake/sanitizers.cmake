@@ -16,6 +16,7 @@ add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 if(WEFT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -Wno-sign-conversion)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-maybe-uninitialized) # the added checks make it see paths that cannot be taken
   # As shared libraries, the two runtimes each have a log of their own, and only one of them heeds log_path.
   add_link_options("$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-static-libasan;-static-libubsan>")
 endif()
