@@ -128,8 +128,12 @@ def findings(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
         patch.setenv("ASAN_OPTIONS", common, prepend=":")
         patch.setenv("UBSAN_OPTIONS", f"{common}:print_stacktrace=1")
         patch.setenv("LSAN_OPTIONS", f"suppressions={ROOT}/tests/sanitizers/leaks.txt:print_suppressions=0")
-        patch.setenv("TSAN_OPTIONS", f"{common}:suppressions={ROOT}/tests/sanitizers/races.txt:atexit_sleep_ms=0:"
-                     "report_thread_leaks=0")  # a program that is stuck ends without joining them
+        patch.setenv("TSAN_OPTIONS", ":".join([
+            common, f"suppressions={ROOT}/tests/sanitizers/races.txt", "atexit_sleep_ms=0",
+            "report_thread_leaks=0",  # a program that is stuck ends without joining them
+            # It takes a loaded library's thread-local block for glibc 2.19's if that lies 16 bytes into a page, and
+            # then clears a random range or dies.
+            "intercept_tls_get_addr=0"]), prepend=":")
         yield folder
     report_findings(folder)
 
