@@ -150,7 +150,7 @@ def report_findings(folder: Path) -> None:
 @pytest.fixture(autouse=True)
 def without_findings(findings: Path, request: pytest.FixtureRequest) -> Iterator[None]:
     if request.node.get_closest_marker("unsanitized") and is_sanitized():
-        pytest.skip("it needs the memory or the libraries of a plain build")
+        pytest.skip("it needs the memory, the descriptors or the libraries of a plain build")
     yield
     report_findings(findings)
 

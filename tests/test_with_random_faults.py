@@ -215,6 +215,7 @@ LARGE = """SELECT count(*), max(n) FROM (SELECT row_number() OVER (ORDER BY t) A
            FROM (SELECT DISTINCT md5(g::text) || repeat('x', 100) AS t FROM generate_series(1, {}) g) a) b"""
 
 
+@pytest.mark.unsanitized  # the check of an object's type opens a pipe, and blames the object if it cannot
 @pytest.mark.parametrize("kind", ["postgres", "mariadb", "mongodb", "odbc", "api", "endpoint", "remote_parquet"])
 def test_few_file_descriptors(servers: Servers, folder: Path, kind: str) -> None:
     server = servers[kind]
